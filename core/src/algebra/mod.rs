@@ -1,0 +1,1 @@
+//! Ints, tuples, layouts and tensors, and the operations on them.

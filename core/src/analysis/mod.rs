@@ -1,0 +1,1 @@
+//! Questions about an access: banks, coalescing and coverage.

@@ -1,0 +1,1 @@
+//! Values and the table of operations.

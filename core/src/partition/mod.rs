@@ -1,0 +1,1 @@
+//! Tiled copies and tiled MMAs.

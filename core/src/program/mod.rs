@@ -1,0 +1,1 @@
+//! Evaluates what was read.

@@ -1,0 +1,1 @@
+//! Runs, checks and times a generated kernel with wgpu.
