@@ -1,1 +1,51 @@
-//! Ints, tuples, layouts and tensors, and the operations on them.
+//! Ints, tuples, layouts and tensors, and the operations on them, each with its law.
+//!
+//! Results have FlyDSL's form, and every type prints in FlyDSL's notation.
+
+mod axis;
+mod coalesce;
+mod complement;
+mod composition;
+mod composition_law;
+mod construct;
+mod coordinate;
+mod divide;
+mod element;
+mod index_map;
+mod int;
+mod inverse;
+mod layout;
+pub mod libraries;
+mod modes;
+mod nest;
+mod pointer;
+mod product;
+mod recast;
+mod swizzle;
+mod tensor;
+mod tile;
+mod tuple;
+
+pub use axis::Axis;
+pub use coalesce::{coalesce, coalesce_by};
+pub use complement::complement;
+pub use composition::composition;
+pub use divide::{flat_divide, logical_divide, tiled_divide, zipped_divide};
+pub use element::Element;
+pub use index_map::IndexMap;
+pub use int::{BinOp, Bindings, Dynamic, Expr, Int, Symbol, gcd};
+pub use inverse::{left_inverse, right_inverse};
+pub use layout::{Dim, Layout};
+pub use nest::{Builder, Nest, Part};
+pub use pointer::{Pointer, Space};
+pub use product::{
+    blocked_product, flat_product, logical_product, product_starts, raked_product, tile_to_shape,
+    tiled_product, zipped_product,
+};
+pub use recast::{downcast, recast, upcast};
+pub use swizzle::Swizzle;
+pub use tensor::{Inner, Iter, Stage, Tensor};
+pub use tile::{Tile, TileMode, Tiler};
+pub use tuple::{IntTuple, Leaf};
+
+pub use crate::{layout, tuple};

@@ -1,0 +1,131 @@
+//! Picking and regrouping modes, alike for tuples and layouts.
+
+use std::ops::Range;
+
+use super::nest::{Builder, Nest, Part};
+use super::tuple::{IntTuple, Leaf};
+use crate::diagnostic::{Result, budget, ensure};
+
+impl<T: Clone> Nest<T> {
+    /// The mode at the end of `path`.
+    pub fn get(&self, path: impl IntoIterator<Item = usize>) -> Result<Self> {
+        Ok(path.into_iter().try_fold(self.part(), Part::mode)?.to_nest())
+    }
+
+    /// The tuple of the modes at `indices`.
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let mut modes = Vec::new();
+        for index in indices {
+            budget::spend(self.node_count() as u64)?;
+            modes.push(self.mode(index)?);
+        }
+        Ok(Self::list(modes))
+    }
+
+    /// The tuple of the modes in `range`.
+    pub fn take(&self, range: Range<usize>) -> Result<Self> {
+        let (Range { start, end }, rank) = (range, self.rank());
+        ensure!(end <= rank, "modes {start}..{end} run past the rank, {rank}");
+        ensure!(start < end, "modes {start}..{end} are none at all");
+        Ok(Self::list(self.modes().take(end).skip(start)))
+    }
+
+    /// The modes in `range` gathered into one.
+    pub fn group(&self, range: Range<usize>) -> Result<Self> {
+        let gathered = self.take(range.clone())?;
+        let (before, after) = (self.modes().take(range.start), self.modes().skip(range.end));
+        Ok(Self::list(before.chain([gathered]).chain(after)))
+    }
+
+    /// The modes of mode `index` in its place: the inverse of [`Self::group`].
+    pub fn ungroup(&self, index: usize) -> Result<Self> {
+        let inner = self.mode(index)?;
+        let (before, after) = (self.modes().take(index), self.modes().skip(index + 1));
+        Ok(Self::list(before.chain(inner.modes()).chain(after)))
+    }
+
+    /// All leaves in one tuple; a leaf stays a leaf.
+    #[must_use]
+    pub fn flatten(&self) -> Self {
+        match self.as_leaf() {
+            Some(_) => self.clone(),
+            None => Self::flat(self.leaves().cloned()),
+        }
+    }
+
+    #[must_use]
+    pub fn append(&self, mode: &Self) -> Self {
+        Self::list(self.modes().chain([mode.clone()]))
+    }
+
+    #[must_use]
+    pub fn prepend(&self, mode: &Self) -> Self {
+        Self::list([mode.clone()].into_iter().chain(self.modes()))
+    }
+
+    /// A tuple of at least `rank` modes, filled up with `filler`.
+    #[must_use]
+    pub fn padded(&self, rank: usize, filler: &Self) -> Self {
+        let missing = rank.saturating_sub(self.rank());
+        Self::list(self.modes().chain(std::iter::repeat_n(filler.clone(), missing)))
+    }
+
+    /// The modes where `coord` has a `*`, nested as FlyDSL does: a lone mode loses its brackets.
+    pub fn slice(&self, coord: &IntTuple) -> Result<Self> {
+        self.sift(coord, true)
+    }
+
+    /// The modes where `coord` has no `*`.
+    pub fn dice(&self, coord: &IntTuple) -> Result<Self> {
+        self.sift(coord, false)
+    }
+
+    /// The modes that [`Self::slice`] (or else [`Self::dice`]) keeps, in one tuple as CuTe has them.
+    pub fn sift_flat(&self, coord: &IntTuple, stars: bool) -> Result<Self> {
+        let kept = self.pair_with(coord)?.into_iter().filter(|(_, at)| at.is_keep() == stars);
+        let modes = Self::list(kept.map(|(mode, _)| mode.to_nest()));
+        Ok(if coord.as_leaf().is_some() { modes.unwrapped() } else { modes })
+    }
+
+    fn sift(&self, coord: &IntTuple, stars: bool) -> Result<Self> {
+        fn walk<T: Clone>(out: &mut Builder<T>, nest: Part<T>, coord: Part<Leaf>, stars: bool) {
+            match coord.as_leaf() {
+                Some(leaf) if leaf.is_keep() == stars => out.part(nest),
+                Some(_) => {}
+                None => {
+                    let list = out.open();
+                    nest.modes().zip(coord.modes()).for_each(|(n, c)| walk(out, n, c, stars));
+                    if out.is_empty(&list) { out.discard(list) } else { out.close_unwrapped(list) }
+                }
+            }
+        }
+        self.pair_with(coord)?;
+        let mut out = Builder::new();
+        let list = out.open();
+        walk(&mut out, self.part(), coord.part(), stars);
+        out.close_unwrapped(list);
+        Ok(out.finish())
+    }
+
+    /// Each leaf of `guide` with the mode it stands for. The guide may be nested less deeply.
+    pub fn pair_with<'a>(&'a self, guide: &'a IntTuple) -> Result<Vec<(Part<'a, T>, &'a Leaf)>> {
+        fn walk<'a, T>(
+            nest: Part<'a, T>,
+            guide: Part<'a, Leaf>,
+            pairs: &mut Vec<(Part<'a, T>, &'a Leaf)>,
+        ) -> Result<()> {
+            if let Some(leaf) = guide.as_leaf() {
+                pairs.push((nest, leaf));
+                return Ok(());
+            }
+            let (wanted, given) = (nest.rank(), guide.rank());
+            ensure!(wanted == given, "{guide} has rank {given}, but the shape has rank {wanted}");
+            nest.modes().zip(guide.modes()).enumerate().try_for_each(|(index, (mode, guide))| {
+                walk(mode, guide, pairs).map_err(|error| error.within(format_args!("mode {index}")))
+            })
+        }
+        let mut pairs = Vec::new();
+        walk(self.part(), guide.part(), &mut pairs)?;
+        Ok(pairs)
+    }
+}
