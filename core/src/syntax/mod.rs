@@ -1,1 +1,17 @@
-//! Readers and printers.
+//! Text in and text out: the readers, syntax colours, and printers for each library's spelling.
+
+mod ast;
+mod clean;
+mod expression;
+mod highlight;
+mod lexer;
+mod operand;
+mod printout;
+mod reader;
+mod scaffolding;
+mod statement;
+
+pub use ast::{Argument, Expr, Form, Language, Pattern, Statement};
+pub use clean::{clean, snap};
+pub use highlight::{TokenClass, highlight, is_dump};
+pub use reader::{MAX_NESTING, Reader};

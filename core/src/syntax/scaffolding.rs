@@ -1,0 +1,139 @@
+//! The lines around layout expressions that a paste brings along, which are passed over.
+
+use super::lexer::Kind;
+use super::reader::{Evidence, Reader};
+
+impl Reader<'_> {
+    /// Skips one import, decorator, heading, brace or message, if one is at the cursor.
+    pub(super) fn pass_over(&mut self) -> bool {
+        let at = self.place.at;
+        let (word, next) = (self.word(), self.ahead(1));
+        let names = next.kind == Kind::Name && next.indent.is_none();
+        let (end, evidence) = match self.peek().kind {
+            Kind::Mark(b';' | b'{' | b'}') => (Some(at + 1), None),
+            Kind::Mark(b'@') if names => (self.end_of_heading(at), Some(Evidence::Python)),
+            Kind::Mark(b'+') | Kind::Number => (self.end_of_table_row(at), None),
+            Kind::Text if next.indent.is_some() => (Some(at + 1), None),
+            Kind::Name => match word {
+                "import" | "from" if names => {
+                    self.note_alias();
+                    (self.end_of_heading(at), Some(Evidence::Python))
+                }
+                "def" if names => (self.end_of_heading(at), Some(Evidence::Python)),
+                "class" if names => (self.end_of_heading(at), None),
+                "using"
+                    if names && !self.marks_at(at + 2, "=") && self.ahead(2).indent.is_none() =>
+                {
+                    (self.end_of_heading(at), Some(Evidence::Cpp))
+                }
+                "namespace" | "struct" if names || next.kind == Kind::Mark(b'{') => {
+                    (self.end_of_heading(at), Some(Evidence::Cpp))
+                }
+                "template" if self.marks_at(at + 1, "<") => {
+                    (self.after_template(at + 1), Some(Evidence::Cpp))
+                }
+                "public" | "private" | "protected" if self.marks_at(at + 1, ":") => {
+                    (Some(at + 2), None)
+                }
+                "pass" | "return" | "CUTE_UNROLL" | "CUTE_NO_UNROLL" | "CUTLASS_PRAGMA_UNROLL"
+                    if next.indent.is_some() || next.kind == Kind::Mark(b';') =>
+                {
+                    (Some(at + 1), None)
+                }
+                "return" if self.spelled(&next) == "0" && self.marks_at(at + 2, ";") => {
+                    (Some(at + 2), None)
+                }
+                _ => match self.end_of_message(at) {
+                    Some(end) => (Some(end), None),
+                    None => (self.end_of_function_heading(at), Some(Evidence::Cpp)),
+                },
+            },
+            _ => (None, None),
+        };
+        let Some(end) = end else { return false };
+        self.place.at = end;
+        self.place.evidence = evidence.unwrap_or(self.place.evidence);
+        true
+    }
+
+    /// The end of the line, or a `;` or `{` before it; brackets may run over lines.
+    fn end_of_heading(&self, mut at: usize) -> Option<usize> {
+        loop {
+            at = match self.token(at).kind {
+                Kind::Mark(b'(' | b'[') => self.after_brackets(at)?,
+                _ => at + 1,
+            };
+            let token = self.token(at);
+            if token.indent.is_some() || matches!(token.kind, Kind::Mark(b';' | b'{')) {
+                return Some(at);
+            }
+        }
+    }
+
+    /// Remembers `import a.b as c` and `from a import b as c`.
+    fn note_alias(&mut self) {
+        let Some(end) = self.end_of_heading(self.place.at) else { return };
+        let words: Vec<_> = (self.place.at..end).map(|at| self.name_at(at)).collect();
+        let has_several = (self.place.at..end).any(|at| self.marks_at(at, ","));
+        if let [path @ .., "as", alias] = &words[..]
+            && !has_several
+        {
+            let path = path.iter().copied().filter(|word| !matches!(*word, "" | "import" | "from"));
+            self.aliases.push((alias, path.collect()));
+        }
+    }
+
+    /// `print("text")` and `printf("\n")`, which show no value.
+    fn end_of_message(&self, mut at: usize) -> Option<usize> {
+        if matches!(self.name_at(at), "cute" | "fx" | "std") {
+            at += if self.marks_at(at + 1, "::") { 3 } else { 2 };
+        }
+        let prints =
+            matches!(self.name_at(at), "print" | "printf" | "puts") && self.marks_at(at + 1, "(");
+        let close = at + 2 + usize::from(self.token(at + 2).kind == Kind::Text);
+        (prints && self.marks_at(close, ")")).then_some(close + 1)
+    }
+
+    /// `__global__ void gemm(..)` or `int main()`: words, then parameters, then a body.
+    fn end_of_function_heading(&self, start: usize) -> Option<usize> {
+        let mut at = start;
+        // An attribute may stand alone on a line above.
+        let is_attribute = |word: &str| {
+            word.starts_with("__") || word.starts_with("CUTE_") || word.starts_with("CUTLASS_")
+        };
+        while at < start + 40 && self.token(at).kind == Kind::Name {
+            let word = self.name_at(at);
+            if matches!(word, "if" | "for" | "while" | "else" | "return" | "switch") {
+                return None;
+            } else if self.marks_at(at + 1, "(") && word == "__launch_bounds__" {
+                at = self.after_brackets(at + 1)?;
+            } else if self.marks_at(at + 1, "(") {
+                let after = self.after_brackets(at + 1).filter(|_| at > start)?;
+                let after =
+                    after + usize::from(matches!(self.name_at(after), "const" | "noexcept"));
+                let is_void = self.name_at(at - 1) == "void";
+                return (is_void || self.marks_at(after, "{")).then_some(after);
+            } else if self.token(at + 1).indent.is_some()
+                && !is_attribute(word)
+                && !matches!(word, "void" | "static" | "auto")
+            {
+                return None;
+            } else {
+                at += 1;
+            }
+        }
+        None
+    }
+
+    /// A line of the table that `print_layout` draws under a layout.
+    fn end_of_table_row(&self, at: usize) -> Option<usize> {
+        self.token(at).indent?;
+        let cells = self.tokens[at + 1..].iter().take_while(|token| token.indent.is_none());
+        let end = at + 1 + cells.clone().count();
+        let drawn = cells
+            .clone()
+            .all(|token| matches!(token.kind, Kind::Number | Kind::Mark(b'+' | b'-' | b'|')));
+        let is_rule = |at: usize| self.marks_at(at, "+--");
+        (drawn && (is_rule(at) || is_rule(end))).then_some(end)
+    }
+}
