@@ -207,6 +207,12 @@ impl ThreadMap {
         self.idle.contains((thread % 64) as usize)
     }
 
+    /// The threads that are not idle.
+    pub fn active_threads(&self) -> i64 {
+        let idle = |lane: usize| (self.threads - lane as i64 + 63) / 64;
+        self.threads - self.idle.iter().map(idle).sum::<i64>()
+    }
+
     /// The owners that each element of the tile has, where structure shows that all have equally
     /// many and that no value lies outside the tile.
     pub fn even_copies(&self) -> Option<i64> {
@@ -230,6 +236,13 @@ impl ThreadMap {
                 .map(|(inside, origin)| inside.saturating_add(origin))
                 .collect()
         })
+    }
+
+    /// The column-major index in the shape of what a thread holds, if it lies inside.
+    pub fn index(&self, owner: Owner) -> Option<i64> {
+        let coordinate = self.coordinate(owner)?;
+        let inside = self.function.index(Owner { value: self.split(owner.value).0, ..owner });
+        index_in(&self.shape, &coordinate).filter(|_| inside < self.tile.iter().product())
     }
 
     /// The lowest owner of an element. It does not allocate.
