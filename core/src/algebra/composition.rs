@@ -11,7 +11,7 @@ use super::composition_law;
 use super::int::Int;
 use super::layout::{Dim, Layout};
 use super::nest::{Builder, Part};
-use super::tile::Tiler;
+use super::tile::{Tile, TileMode, Tiler};
 use crate::diagnostic::{Result, budget, ensure};
 
 /// Law: `result(c) == a(b(c))` at every coordinate of `b`, mode by mode for a tile.
@@ -21,6 +21,21 @@ pub fn composition<'a>(a: &Layout, b: impl Into<Tiler<'a>>) -> Result<Layout> {
     match b.into() {
         tiler @ Tiler::Layout(_) => tiler.apply(a, compose),
         tiler @ Tiler::Tile(_) => Ok(tiler.apply(a, compose)?.tidy()),
+    }
+}
+
+/// [`composition`] in CuTe's form: the result has the tiler's rank, so modes beyond a tile go.
+pub fn composition_as_cute(a: &Layout, tile: &Tile) -> Result<Layout> {
+    match tile.as_leaf().map(TileMode::to_layout) {
+        Some(None) => Ok(a.clone()),
+        Some(Some(b)) if b.as_leaf().is_none() && b.rank() == 1 => {
+            Ok(Layout::list([composition(a, &b)?]))
+        }
+        Some(Some(b)) => composition(a, &b),
+        None => {
+            let mode = |(index, tile)| composition_as_cute(&a.mode(index)?, &tile);
+            Ok(Layout::list(tile.modes().enumerate().map(mode).collect::<Result<Vec<_>>>()?))
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::int::gcd;
+use super::int::{Int, gcd};
 use crate::diagnostic::{Result, ensure};
 
 macro_rules! elements {
@@ -107,6 +107,14 @@ pub(super) fn width_ratio(old_bits: i64, new_bits: i64) -> Result<(i64, i64)> {
     ensure!(old_bits > 0 && new_bits > 0, "widths must be positive, not {old_bits} and {new_bits}");
     let common = gcd(old_bits, new_bits);
     Ok((new_bits / common, old_bits / common))
+}
+
+/// The same position, counted in elements of another width.
+pub(super) fn recast_offset(offset: &Int, old_bits: i64, new_bits: i64) -> Result<Int> {
+    let (up, down) = width_ratio(old_bits, new_bits)?;
+    let whole = offset.as_static().is_none_or(|offset| offset % up == 0);
+    ensure!(whole, "the offset {offset} falls inside a {new_bits}-bit element");
+    if up == 1 { offset.clone() } else { offset.over(&up.into())? }.times(&down.into())
 }
 
 impl fmt::Display for Element {

@@ -21,6 +21,7 @@ mod nest;
 mod pointer;
 mod product;
 mod recast;
+mod staged;
 mod swizzle;
 mod tensor;
 mod tile;
@@ -29,7 +30,7 @@ mod tuple;
 pub use axis::Axis;
 pub use coalesce::{coalesce, coalesce_by};
 pub use complement::complement;
-pub use composition::composition;
+pub use composition::{composition, composition_as_cute};
 pub use divide::{flat_divide, logical_divide, tiled_divide, zipped_divide};
 pub use element::Element;
 pub use index_map::IndexMap;
@@ -43,6 +44,7 @@ pub use product::{
     tiled_product, zipped_product,
 };
 pub use recast::{downcast, recast, upcast};
+pub use staged::max_common_layout;
 pub use swizzle::Swizzle;
 pub use tensor::{Inner, Iter, Stage, Tensor};
 pub use tile::{Tile, TileMode, Tiler};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::element::Element;
+use super::element::{Element, recast_offset};
 use super::int::{Int, gcd};
 use super::swizzle::Swizzle;
 use crate::diagnostic::Result;
@@ -74,6 +74,13 @@ impl Pointer {
         let swizzle = (swizzle.bits > 0).then_some(swizzle);
         let align = swizzle.map_or(self.align, |swizzle| self.align_at(1 << swizzle.base));
         Self { swizzle, align, ..self.clone() }
+    }
+
+    /// The same address, as a pointer to `element`.
+    pub fn recast(&self, element: Element) -> Result<Self> {
+        let offset =
+            recast_offset(&self.offset, self.element.bits().into(), element.bits().into())?;
+        Ok(Self { element, offset, ..self.clone() })
     }
 
     /// What the swizzle does to element offsets; fails if it splits an element.

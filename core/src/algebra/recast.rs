@@ -1,6 +1,6 @@
 //! The same bits, counted in elements of another width.
 
-use super::element::width_ratio;
+use super::element::{recast_offset, width_ratio};
 use super::int::{Int, gcd};
 use super::layout::{Dim, Layout};
 use super::libraries;
@@ -79,14 +79,10 @@ fn partial_run(layout: &Layout, factor: i64) -> Option<i128> {
 }
 
 impl Tensor {
-    /// [`recast`] through every stage. A pointer keeps its element type; the caller changes it.
+    /// [`recast`] of a plain or composed layout, through every stage.
     pub fn recast(&self, old_bits: i64, new_bits: i64) -> Result<Self> {
-        let (up, down) = width_ratio(old_bits, new_bits)?;
-        let scale = |offset: &Int| {
-            let whole = offset.as_static().is_none_or(|offset| offset % up == 0);
-            ensure!(whole, "the offset {offset} falls inside a {new_bits}-bit element");
-            if up == 1 { offset.clone() } else { offset.over(&up.into())? }.times(&down.into())
-        };
+        ensure!(self.iter == Iter::Bare, "only a layout can be recast, and this is a tensor");
+        let scale = |offset: &Int| recast_offset(offset, old_bits, new_bits);
         let layout = recast(&self.layout, old_bits, new_bits)?;
         let mut result = Self { layout, parent: None, ..self.clone() };
         for stage in &mut result.stages {
@@ -96,11 +92,6 @@ impl Tensor {
                 Inner::Swizzle(swizzle) => Inner::Swizzle(swizzle.recast(old_bits, new_bits)?),
                 Inner::Layout(inner) => Inner::Layout(inner.recast(old_bits, new_bits)?.into()),
             };
-        }
-        match &mut result.iter {
-            Iter::Bare => {}
-            Iter::Coord(_) => bail!("a coordinate tensor has no bits to recast"),
-            Iter::Pointer(pointer) => pointer.offset = scale(&pointer.offset)?,
         }
         Ok(result)
     }

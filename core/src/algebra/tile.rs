@@ -9,7 +9,7 @@ use super::int::{Bindings, Int};
 use super::layout::{Dim, Layout};
 use super::nest::{Builder, Nest, Part};
 use super::tuple::{IntTuple, Leaf};
-use crate::diagnostic::{Result, ensure};
+use crate::diagnostic::{Result, ensure, error};
 
 /// What acts on one mode.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,6 +77,14 @@ impl Tile {
     /// The size of each tiler, with `*` where there is none.
     pub fn sizes(&self) -> Result<IntTuple> {
         self.try_map(|mode| mode.to_layout().map_or(Ok(Leaf::Keep), |l| l.size().map(Leaf::Int)))
+    }
+
+    /// The shape that it is short for; fails if a mode is a layout or `*`.
+    pub fn extents(&self) -> Result<IntTuple> {
+        self.try_map(|mode| match mode {
+            TileMode::Extent(extent) => Ok(Leaf::Int(extent.clone())),
+            _ => Err(error!("expected a layout or a tile of extents, but found {self}")),
+        })
     }
 
     pub fn is_static(&self) -> bool {

@@ -1,1 +1,25 @@
-//! Values and the table of operations.
+//! Values, and the one table of operations behind both readers, help and the reference.
+
+mod arithmetic;
+mod call;
+mod constants;
+mod constructors;
+mod convert;
+mod coordinates;
+mod extractors;
+mod layouts;
+mod memory;
+mod modes;
+mod op;
+mod table;
+mod traits;
+mod value;
+mod views;
+
+pub use call::{Answer, Call, Context, Library, Suggestion};
+pub use constants::{constant, constant_names};
+pub use convert::FromValue;
+pub use op::{Op, Param};
+pub use table::{all, find, find_member, find_mlir, groups};
+pub use traits::Trait;
+pub use value::{MAX_DEPTH, MAX_NODES, Scalar, Value, Vector};
