@@ -21,6 +21,7 @@ mod nest;
 mod pointer;
 mod product;
 mod recast;
+mod simplify;
 mod staged;
 mod swizzle;
 mod tensor;
