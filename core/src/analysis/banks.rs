@@ -1,5 +1,7 @@
 //! Bank conflicts of whole accesses to a tile in shared memory.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::traffic::{Access, Lane, Spot, Traffic, counted, width};
@@ -207,5 +209,11 @@ impl BankReport {
         Ok(format!(
             "{ways}-way conflict{within}: these {ways} {things} are {multiples}{step} bytes apart, so {all} use {banks}"
         ))
+    }
+}
+
+impl fmt::Display for BankReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.verdict)
     }
 }

@@ -1,5 +1,7 @@
 //! How much of the global memory that an access fetches it uses.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::traffic::{MAX_VECTOR_BITS, Spot, Traffic, counted, width};
@@ -184,5 +186,11 @@ fn describe(traffic: &Traffic, fetch: &Fetch) -> String {
             format!("{count}; the widest legal vector is {widest}, because {obstacle}")
         }
         None => format!("{count}; the widest legal vector is {widest}"),
+    }
+}
+
+impl fmt::Display for CoalescingReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.verdict)
     }
 }

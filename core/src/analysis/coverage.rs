@@ -1,5 +1,7 @@
 //! Whether a partition gives each element to exactly one thread.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::traffic::{counted, place};
@@ -136,5 +138,11 @@ impl Coverage {
             _ => {}
         }
         Ok(facts.join("; "))
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.verdict)
     }
 }

@@ -292,32 +292,35 @@ pub(super) fn target_of(name: &str) -> Option<Target> {
 }
 
 /// The instruction of that name. `inputs` picks the types of A and B where the name leaves a choice.
+/// A name that means different things on several targets needs a target that the user has chosen.
 pub fn amd_mma(
     name: &str,
     wave: Option<i64>,
     inputs: [Option<Element>; 2],
-    target: Target,
+    (target, chosen): (Target, bool),
 ) -> Result<MmaAtom> {
     let name = &name.to_ascii_lowercase();
     let named: Vec<_> = FORMS.iter().filter(|form| form.name == *name).collect();
-    let form = match (named.iter().find(|form| form.targets.contains(&target)), &named[..]) {
-        (Some(form), _) | (None, [form]) => form,
-        (None, []) if name.contains("smfmac") || name.contains("swmmac") => {
-            bail!("{name} is a sparse instruction; only the dense ones are supported")
-        }
-        (None, []) => {
-            let hint = nearest(name, FORMS.iter().map(|form| form.name.as_str()));
-            let hint = hint.map_or_else(String::new, |near| format!("; did you mean `{near}`?"));
-            return Err(error!("AMD has no matrix instruction `{name}`{hint}").blame(0));
-        }
-        (None, _) => {
-            let targets: Vec<_> = named.iter().map(|form| form.targets[0].name()).collect();
-            bail!(
-                "the layouts of {name} differ between {}: choose one as the target",
-                targets.join(" and ")
-            )
-        }
-    };
+    let form =
+        match (named.iter().find(|form| chosen && form.targets.contains(&target)), &named[..]) {
+            (Some(form), _) | (None, [form]) => form,
+            (None, []) if name.contains("smfmac") || name.contains("swmmac") => {
+                bail!("{name} is a sparse instruction; only the dense ones are supported")
+            }
+            (None, []) => {
+                let hint = nearest(name, FORMS.iter().map(|form| form.name.as_str()));
+                let hint =
+                    hint.map_or_else(String::new, |near| format!("; did you mean `{near}`?"));
+                return Err(error!("AMD has no matrix instruction `{name}`{hint}").blame(0));
+            }
+            (None, _) => {
+                let targets: Vec<_> = named.iter().map(|form| form.targets[0].name()).collect();
+                bail!(
+                    "the layouts of {name} differ between {}: choose one as the target",
+                    targets.join(" and ")
+                )
+            }
+        };
     let wave = wave.unwrap_or(form.waves()[0]);
     ensure!(
         form.waves().contains(&wave),

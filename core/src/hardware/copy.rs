@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::instruction::{mode, tv};
-use super::{Direction, Instruction};
+use super::{Direction, Instruction, fly, nvidia};
 use crate::algebra::{self, Layout};
 use crate::diagnostic::{Result, ensure};
 
@@ -65,6 +65,24 @@ impl CopyOp {
         Self::single(instruction, Transfer::Vector(bits), Some(bits))
     }
 
+    /// The instruction of the same family that moves `bits`, as the CuTe DSL's atoms pick it.
+    pub fn resized(self, bits: i64) -> Result<Self> {
+        let family = self.instruction.script.split('<').next().unwrap_or_default();
+        match self.transfer {
+            Transfer::Vector(_) if nvidia::CP_ASYNC.contains(&family) => {
+                nvidia::cp_async(family, bits)
+            }
+            Transfer::Vector(_) | Transfer::Widest(_) if self.instruction.targets.is_empty() => {
+                fly::vector_copy(fly::CopyFamily::Universal, bits, &[])
+            }
+            Transfer::Vector(own) | Transfer::Atomic(own) => {
+                ensure!(own == bits, "{} moves {own} bits, not {bits}", self.instruction.mnemonic);
+                Ok(self)
+            }
+            _ => Ok(self),
+        }
+    }
+
     /// The width of a `UniversalCopy`; `None` for any other instruction.
     pub fn universal_bits(&self) -> Option<i64> {
         match self.transfer {
@@ -115,5 +133,11 @@ impl CopyAtom {
 impl fmt::Display for CopyAtom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "!fly.copy_atom<{}, {}>", self.op.instruction.mlir, self.value_bits)
+    }
+}
+
+impl fmt::Display for CopyOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.instruction.mlir)
     }
 }

@@ -5,10 +5,12 @@ mod mma_sync;
 mod smem;
 mod warpgroup;
 
-pub use copy::{cp_async, matrix_copy, widest_copy};
+pub use copy::{CP_ASYNC, cp_async, matrix_copy, widest_copy};
 pub use mma_sync::mma_sync;
 pub use smem::{SMEM_KINDS, smem_atom};
 pub use warpgroup::{Feed, umma, wgmma};
+
+use std::sync::LazyLock;
 
 use super::fly::{self, CopyFamily};
 use super::{CopyOp, Instruction, MmaAtom, Target};
@@ -82,7 +84,7 @@ pub fn named(name: &str, parameters: &Parameters) -> Option<Result<Named>> {
         "AutoVectorizingCopy" | "AutoCopyAsync" | "AutoVectorizingCopyWithAssumedAlignment" => {
             widest_copy(width().unwrap_or(128))
         }
-        _ if copy::CP_ASYNC.contains(&name) => width().and_then(|bits| cp_async(name, bits)),
+        _ if CP_ASYNC.contains(&name) => width().and_then(|bits| cp_async(name, bits)),
         _ if sm_of(name).is_none() && !name.starts_with("MMA_64x") => return None,
         _ => match copy::matrix_copies().find(|op| op.instruction.script == name) {
             Some(op) => Ok(op),
@@ -123,14 +125,21 @@ pub(super) fn mma_atoms(widths: &[i64]) -> Vec<MmaAtom> {
 
 pub(super) fn copy_ops() -> Vec<CopyOp> {
     let asynchronous =
-        copy::CP_ASYNC.into_iter().flat_map(|name| [32, 64, 128].map(|bits| cp_async(name, bits)));
+        CP_ASYNC.into_iter().flat_map(|name| [32, 64, 128].map(|bits| cp_async(name, bits)));
     copy::matrix_copies().chain(asynchronous.flatten()).collect()
+}
+
+/// The names that need no template arguments, but for wgmma's, which are too many to offer.
+pub fn plain_names() -> impl Iterator<Item = &'static str> {
+    static COPIES: LazyLock<Vec<String>> =
+        LazyLock::new(|| copy::matrix_copies().map(|op| op.instruction.script).collect());
+    mma_sync::names().chain(COPIES.iter().map(String::as_str))
 }
 
 /// The architecture that a name such as `SM80_16x8x8_..` begins with.
 pub(super) fn sm_of(name: &str) -> Option<Target> {
-    name.strip_prefix("SM")?;
-    name.split('_').next()?.parse().ok()
+    let (number, _) = name.strip_prefix("SM")?.split_once('_').unwrap_or((&name[2..], ""));
+    Target::ALL.into_iter().find(|target| target.name().strip_prefix("sm") == Some(number))
 }
 
 /// The names of `name<arguments>`.

@@ -12,8 +12,10 @@ pub fn constant(path: &str, template: &[Value], _context: Context) -> Option<Res
         "None" => Value::None,
         "True" | "true" => true.into(),
         "False" | "false" => false.into(),
-        _ if template.is_empty() => Element::from_name(path)?.into(),
-        _ => return None,
+        _ => match Element::from_name(path).filter(|_| template.is_empty()) {
+            Some(element) => element.into(),
+            None => return super::atoms::constant(path, template),
+        },
     };
     Some(Ok(value))
 }
@@ -21,5 +23,8 @@ pub fn constant(path: &str, template: &[Value], _context: Context) -> Option<Res
 /// The names that completion and typo hints offer.
 pub fn constant_names() -> impl Iterator<Item = &'static str> {
     let elements = Element::ALL.iter().flat_map(|e| [Some(e.python_name()), e.cpp_name()]);
-    ["None", "True", "False"].into_iter().chain(elements.flatten())
+    ["None", "True", "False"]
+        .into_iter()
+        .chain(elements.flatten())
+        .chain(super::atoms::constant_names())
 }

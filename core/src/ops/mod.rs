@@ -1,6 +1,8 @@
 //! Values, and the one table of operations behind both readers, help and the reference.
 
+mod analysis;
 mod arithmetic;
+mod atoms;
 mod call;
 mod constants;
 mod constructors;
@@ -12,14 +14,18 @@ mod memory;
 mod modes;
 mod op;
 mod table;
+mod tiled;
 mod traits;
 mod value;
 mod views;
 
+pub use analysis::Owners;
+pub use atoms::{MmaOp, instruction_type};
 pub use call::{Answer, Call, Context, Library, Suggestion};
 pub use constants::{constant, constant_names};
 pub use convert::FromValue;
 pub use op::{Op, Param};
 pub use table::{all, find, find_member, find_mlir, groups};
+pub use tiled::{Slice, accesses, partitioned};
 pub use traits::Trait;
 pub use value::{MAX_DEPTH, MAX_NODES, Scalar, Value, Vector};

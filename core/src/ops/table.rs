@@ -17,6 +17,13 @@ static GROUPS: &[(&str, &[Op])] = &[
     ("Layout algebra", super::layouts::OPS),
     ("Pointers and tensors", super::memory::OPS),
     ("Views of a tensor", super::views::OPS),
+    ("Atoms", super::atoms::OPS),
+    ("FlyDSL's and AMD's instructions", super::atoms::FLY_OPS),
+    ("The CuTe DSL's instructions", super::atoms::CUTE_OPS),
+    ("Tiled copies", super::tiled::COPY_OPS),
+    ("Tiled MMAs", super::tiled::MMA_OPS),
+    ("Executing atoms", super::atoms::CALL_OPS),
+    ("Analyses", super::analysis::OPS),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -102,6 +102,18 @@ values! {
     Pointer(Pointer) "a pointer" "!fly.ptr<{}>",
     Scalar(Scalar) "a scalar" "{}",
     Vector(Vector) "a vector" "{}",
+    MmaOp(super::MmaOp) "an MMA instruction" "{}",
+    MmaAtom(crate::hardware::MmaAtom) "an MMA atom" "{}",
+    CopyOp(crate::hardware::CopyOp) "a copy instruction" "{}",
+    CopyAtom(crate::hardware::CopyAtom) "a copy atom" "{}",
+    TiledCopy(crate::partition::TiledCopy) "a tiled copy" "{}",
+    TiledMma(crate::partition::TiledMma) "a tiled MMA" "{}",
+    ThrCopy(super::Slice<crate::partition::TiledCopy>) "a thread's slice of a tiled copy" "{}",
+    ThrMma(super::Slice<crate::partition::TiledMma>) "a thread's slice of a tiled MMA" "{}",
+    Owners(super::Owners) "a list of owners" "{}",
+    Banks(crate::analysis::BankReport) "a count of bank conflicts" "{}",
+    Coalescing(crate::analysis::CoalescingReport) "a count of sectors" "{}",
+    Coverage(crate::analysis::Coverage) "a coverage" "{}",
 }
 
 fn write_list(items: &[Value], f: &mut fmt::Formatter<'_>) -> fmt::Result {

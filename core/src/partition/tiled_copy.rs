@@ -94,6 +94,16 @@ impl TiledCopy {
         size(&self.tv.mode(0)?)
     }
 
+    /// Refuses a static index that is no thread's.
+    pub fn check_thread(&self, thread: &Int) -> Result<()> {
+        check_thread(thread, self.threads()?)
+    }
+
+    /// [`Self::tv`] over the tile's own positions.
+    pub fn reference_map(&self) -> Result<ThreadMap> {
+        ThreadMap::new(&self.tv, &self.tile_shape()?)
+    }
+
     /// From (thread, (value in an atom, atom)) at one end to the column-major index in the tile.
     pub fn tv_at(&self, side: Side) -> Result<Layout> {
         let (mut threads, more_threads) = split(&self.tv.mode(0)?, self.atom.threads)?;
@@ -137,7 +147,7 @@ impl TiledCopy {
 
     /// A thread's share of `tensor`: ((value in an atom, atom), tiles along each mode..).
     pub fn partition(&self, side: Side, tensor: &Tensor, thread: &Int) -> Result<Tensor> {
-        check_thread(thread, self.threads()?)?;
+        self.check_thread(thread)?;
         let (threads, modes) = self.divide(side, &tensor.layout)?;
         share(tensor, &threads.crd2idx(&thread.clone().into())?, modes)
     }
@@ -147,7 +157,7 @@ impl TiledCopy {
         let modes = self.tile_modes()?;
         let in_order = modes.iter().all(|mode| size(mode).is_ok_and(|size| *mode == line(size, 1)));
         let mut map = match (in_order, self.atom.threads) {
-            (true, 1) => ThreadMap::new(&self.tv, &self.tile_shape()?)?,
+            (true, 1) => self.reference_map()?,
             (true, _) => ThreadMap::new(&self.tv_at(side)?, &self.tile_shape()?)?,
             (false, _) => self.scattered_map(side, &modes)?,
         };

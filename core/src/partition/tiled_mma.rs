@@ -171,6 +171,11 @@ impl TiledMma {
         Ok(place)
     }
 
+    /// Refuses a static index that is no thread's.
+    pub fn check_thread(&self, thread: &Int) -> Result<()> {
+        check_thread(thread, size(&self.all_lanes()?)?)
+    }
+
     /// The modes of any thread's share of `layout`.
     pub fn share_layout(&self, operand: Operand, layout: &Layout) -> Result<Layout> {
         Ok(Layout::list(self.divide(operand, layout)?.modes))
@@ -178,7 +183,7 @@ impl TiledMma {
 
     /// A thread's share of `tensor`: (value in an atom, repeats along rows, along columns, ..).
     pub fn partition(&self, operand: Operand, tensor: &Tensor, thread: &Int) -> Result<Tensor> {
-        check_thread(thread, size(&self.all_lanes()?)?)?;
+        self.check_thread(thread)?;
         let (place, [row, column]) = (self.place(thread)?, operand.axes());
         let at = IntTuple::list([0, row + 1, column + 1].map(|mode| place[mode].clone().into()));
         self.share_at(operand, tensor, &at)

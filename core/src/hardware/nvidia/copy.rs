@@ -5,7 +5,7 @@ use crate::diagnostic::{Result, ensure, error};
 use crate::hardware::instruction::{mode, pruned_tv, targets, tv};
 use crate::hardware::{CopyOp, Direction, Side, Target, Transfer};
 
-pub(super) const CP_ASYNC: [&str; 4] = [
+pub const CP_ASYNC: [&str; 4] = [
     "SM80_CP_ASYNC_CACHEALWAYS",
     "SM80_CP_ASYNC_CACHEGLOBAL",
     "SM80_CP_ASYNC_CACHEALWAYS_ZFILL",

@@ -168,6 +168,10 @@ pub(super) fn named(name: &str, parameters: &Parameters) -> Option<Result<MmaAto
     }
 }
 
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    FORMS.iter().map(|form| form.name.as_str())
+}
+
 pub(super) fn atoms() -> impl Iterator<Item = MmaAtom> {
     let templates = [
         ("SM120_16x8x32_TN", None),

@@ -28,7 +28,7 @@ pub fn smem_atom(kind: &str, element: Element) -> Result<(Swizzle, Layout)> {
         line_bits % element_bits == 0,
         "a line of {line_bits} bits does not hold a whole number of {element}"
     );
-    let (width, lines) = (line_bits / i64::from(element.bits()), 1 << shift);
+    let (width, lines) = (line_bits / element_bits, 1 << shift);
     let leaves = if kind.starts_with('K') {
         [(lines, width), (width, 1)]
     } else {

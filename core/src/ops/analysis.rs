@@ -1,0 +1,281 @@
+//! The questions about an access: who owns an element, and what the access costs.
+
+use std::fmt;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::tiled::{accesses, shape_of, thread_map};
+use super::{Call, Op, Trait, Value};
+use crate::algebra::{Int, IntTuple, Symbol, Tensor};
+use crate::analysis::{self, BankReport, Candidates, Traffic};
+use crate::diagnostic::{Result, Severity, ensure, error};
+use crate::hardware::{Direction, Operand, SharedOp, Side};
+use crate::partition::{Coord, Owner, ThreadMap, extents};
+
+/// A source that goes on from 8 lanes `rows` that each read 16 bytes of one row.
+macro_rules! with_rows {
+    ($last:literal) => {
+        concat!("rows = make_tiled_copy_tv(make_copy_atom(UniversalCopy128b(), Float16), (8,1):(1,0), (1,8):(0,1))\n", $last)
+    };
+}
+
+pub const OPS: &[Op] = &[
+    Op::new("owners", "tiling, operand=, coord=, shape=, side=", owners)
+        .help("Every thread and value that holds an element of a tiled copy or of an MMA's operand.")
+        .example("owners(make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (2,2,1)), MmaOperand.A, (21,11))", "T53 V5, T117 V5"),
+    Op::new("coverage", "tiling, operand=, shape|tensor=, side=", coverage)
+        .help("The elements that nobody holds, those held twice, and the values out of bounds.")
+        .example(with_rows!("coverage(rows, (12,8))"), "32 values are out of the bounds (12,8)"),
+    Op::new("wavefronts", "addresses, bytes=, op=, matrices=", wavefronts)
+        .help("The passes that one instruction takes, from each lane's byte address; `op` is ld, st, ldmatrix or stmatrix.")
+        .example("wavefronts([0, 128, 256, 4], bytes=4, op=\"ld\")", "!fly.int_tuple<3>"),
+    Op::new("banks", "tensor, load=, store=, operand=", banks)
+        .help("The worst bank conflict of these accesses to a tile in shared memory, and its cause.")
+        .example(
+            with_rows!("banks(smem(Float16, (8,64):(64,1)), load=rows)"),
+            "8-way conflict: these 8 rows are 128 bytes apart, so all use banks 0-3",
+        ),
+    Op::new("find_swizzle", "tensor, load=, store=, operand=", find_swizzle)
+        .traits(&[Trait::Memref(0)])
+        .help("The cheapest swizzled or padded tensor that serves all these accesses best.")
+        .example(
+            with_rows!("find_swizzle(smem(Float16, (8,64):(64,1)), load=rows)"),
+            "!fly.memref<f16, shared, S<3,3,3> o 0 o (8,64):(64,1), align<1024>>",
+        ),
+    Op::new("coalescing", "tensor, load=, store=, operand=", coalescing)
+        .traits(&[Trait::Memref(0)])
+        .help("The sectors or cache lines touched against those needed, and the widest legal vector.")
+        .example(
+            with_rows!("coalescing(gmem(Float16, (8,64):(64,1)), load=rows)"),
+            "Not coalesced: an instruction touches 8 sectors where 4 would do; the widest legal vector is 16 bytes",
+        ),
+];
+
+/// Who holds one element.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Owners {
+    pub map: ThreadMap,
+    pub operand: Option<Operand>,
+    pub coordinate: Coord,
+    pub owners: Vec<Owner>,
+}
+
+impl fmt::Display for Owners {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LISTED: usize = 16;
+        for (index, Owner { thread, value }) in self.owners.iter().take(LISTED).enumerate() {
+            write!(f, "{}T{thread} V{value}", if index == 0 { "" } else { ", " })?;
+        }
+        match self.owners.len() {
+            0 => f.write_str("nobody"),
+            1..=LISTED => Ok(()),
+            all => write!(f, " and {} more", all - LISTED),
+        }
+    }
+}
+
+/// The operand of an MMA, if the second place has one, and the place of the operand after it.
+fn operand_and_next(call: &Call) -> Result<(Option<Operand>, usize)> {
+    match call.value(1) {
+        Some(Value::Text(_)) => Ok((Some(call.get(1)?), 2)),
+        Some(_) => Ok((None, 1)),
+        None => Ok((None, 2)),
+    }
+}
+
+/// The first operand's map, over the shape in the first of `shapes` that is given.
+fn subject(
+    call: &Call,
+    operand: Option<Operand>,
+    shapes: [usize; 2],
+    side: usize,
+) -> Result<ThreadMap> {
+    let side = match call.opt::<Rc<str>>(side)?.map(|name| name.to_lowercase()).as_deref() {
+        None => None,
+        Some("src") => Some(Side::Src),
+        Some("dst") => Some(Side::Dst),
+        Some(_) => return Err(call.mismatch(side, "\"src\" or \"dst\"")),
+    };
+    let given = shapes
+        .into_iter()
+        .find_map(|index| Some(shape_of(call.value(index)?).map_err(|error| error.blame(index))));
+    let shape = given.transpose()?;
+    let map = thread_map(&call.get(0)?, operand, side, shape.as_deref())
+        .map_err(|error| error.blame(0))?;
+    let map =
+        map.ok_or_else(|| call.mismatch(0, "a tiled copy, a tiled MMA or a thread/value layout"))?;
+    shape.map_or_else(|| Ok(map.clone()), |shape| map.over(&shape))
+}
+
+fn owners(call: &mut Call) -> Result<Value> {
+    let (operand, at) = operand_and_next(call)?;
+    let map = subject(call, operand, [at + 1, 3], 4)?;
+    let written = call
+        .value(at)
+        .map_or_else(|| Err(call.mismatch(2, "a coordinate")), |_| call.get::<IntTuple>(at))?;
+    let coordinate = Coord::from(written.static_leaves().map_err(|error| error.blame(at))?);
+    let shape = map.shape();
+    if coordinate.len() != shape.len()
+        || coordinate.iter().zip(shape).any(|(at, extent)| !(0..*extent).contains(at))
+    {
+        let shape = IntTuple::of(shape.iter().copied());
+        return Err(error!(
+            "{written} is not inside {shape}; give shape= to repeat the tile over a larger one"
+        )
+        .blame(at));
+    }
+    let owners = map.owners(&coordinate)?;
+    if let Some((owner, register)) =
+        owners.first().and_then(|owner| Some((owner, map.register(owner.value)?)))
+    {
+        let (lanes, wave) = (map.wave_size(call.target), call.target.wave_word());
+        let (thread, number, lane) = (owner.thread, owner.thread / lanes, owner.thread % lanes);
+        call.note(format!("T{thread} is {wave} {number}, lane {lane}, and has it in {register}"));
+    }
+    Ok(Owners { map, operand, coordinate, owners }.into())
+}
+
+fn coverage(call: &mut Call) -> Result<Value> {
+    let (operand, at) = operand_and_next(call)?;
+    Ok(analysis::coverage(&subject(call, operand, [at, 2], 3)?)?.into())
+}
+
+fn wavefronts(call: &mut Call) -> Result<Value> {
+    let (direction, in_matrices) = match call.opt::<Rc<str>>(2)?.as_deref().unwrap_or("ld") {
+        "ld" => (Direction::Load, false),
+        "st" => (Direction::Store, false),
+        "ldmatrix" => (Direction::Load, true),
+        "stmatrix" => (Direction::Store, true),
+        _ => return Err(call.mismatch(2, "\"ld\", \"st\", \"ldmatrix\" or \"stmatrix\"")),
+    };
+    let matrices = call.opt(3)?;
+    ensure!(in_matrices || matrices.is_none(), "only ldmatrix and stmatrix have `matrices`");
+    let bytes = call.opt(1)?.unwrap_or(if in_matrices { 16 } else { 4 });
+    let op = SharedOp { direction, bytes, matrices: in_matrices.then(|| matrices.unwrap_or(4)) };
+    let addresses = match call.value(0) {
+        Some(Value::Layout(_) | Value::Tensor(_)) => {
+            let by_lane = call.get::<Tensor>(0)?.compile()?;
+            ensure!(
+                by_lane.size() <= 64,
+                "a wave has at most 64 lanes, but this layout has {}",
+                by_lane.size()
+            );
+            (0..by_lane.size()).map(|lane| by_lane.at(lane)).collect()
+        }
+        _ => call.get::<Vec<i64>>(0)?,
+    };
+    let count = analysis::wavefronts(call.target, op, &addresses)?;
+    call.note(format!("the bank rule of {} is {}", call.target, call.target.bank_rule(op).basis));
+    Ok(count.into())
+}
+
+/// The first operand, with each dynamic int at a value that is no more aligned than it promises.
+fn static_tensor(call: &mut Call) -> Result<Tensor> {
+    let tensor = Tensor { parent: None, ..call.get(0)? };
+    let stand_in = |(symbol, divisibility): (Symbol, i64)| {
+        let odd_multiple = divisibility.max(1) * ((256 / divisibility.max(1)) | 1);
+        let value = symbol.range.as_ref().map_or(odd_multiple, |range| range.start);
+        (symbol, value)
+    };
+    let values: Vec<_> = tensor.symbols().into_iter().map(stand_in).collect();
+    if !values.is_empty() {
+        let numbers: Vec<_> = values.iter().map(|(_, value)| value.to_string()).collect();
+        call.note(format!("counted with {} standing in for what is dynamic", numbers.join(", ")));
+    }
+    tensor.bind(&|symbol| {
+        values.iter().find(|(known, _)| known == symbol).map(|&(_, value)| Int::from(value))
+    })
+}
+
+fn requests(call: &Call, tensor: &Tensor) -> Result<Vec<(Direction, ThreadMap)>> {
+    let (shape, operand, mut all) =
+        (extents(&tensor.layout).map_err(|error| error.blame(0))?, call.opt(3)?, Vec::new());
+    for (index, direction) in [(1, Direction::Load), (2, Direction::Store)] {
+        // Nothing but the result is ever stored from an MMA.
+        let operand = operand.or((direction == Direction::Store).then_some(Operand::C));
+        if let Some(value) = call.value(index) {
+            all.extend(
+                accesses(value, direction, operand, &shape).map_err(|error| error.blame(index))?,
+            );
+        }
+    }
+    Ok(all)
+}
+
+/// Notes each access that misses part of the tensor or runs past it.
+fn remark_on_coverage(call: &mut Call, traffic: &Traffic) -> Result<()> {
+    for access in &traffic.accesses {
+        match analysis::coverage(&access.map) {
+            Ok(found) if found.unheld > 0 || found.outside > 0 => {
+                call.note(format!("in {}, {}", access.name, found.verdict))
+            }
+            Err(error) if error.severity == Severity::OverBudget => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn remark_on_rule(call: &mut Call, report: &BankReport) {
+    if let Some(rule) = report.weakest_rule() {
+        call.note(format!("the bank rule of {} is {}", call.target, rule.basis));
+    }
+}
+
+fn shared_tensor(call: &mut Call) -> Result<Tensor> {
+    let given: Tensor = call.get(0)?;
+    if !given.layout.is_static() {
+        return Err(error!(
+            "a tile in shared memory needs a static layout, unlike {}",
+            given.layout
+        )
+        .blame(0));
+    }
+    static_tensor(call)
+}
+
+fn banks(call: &mut Call) -> Result<Value> {
+    let tensor = shared_tensor(call)?;
+    let report = analysis::banks(&tensor, &requests(call, &tensor)?, call.target)?;
+    remark_on_coverage(call, &report.traffic)?;
+    if report.total.ways > 1 {
+        match report.cure() {
+            Ok(cure) => {
+                if let Some(change) =
+                    cure.change.filter(|_| cure.report.total.wavefronts < report.total.wavefronts)
+                {
+                    call.suggest(change.label(), 0, cure.report.traffic.tensor);
+                }
+                call.note(cure.verdict);
+            }
+            Err(error) if error.severity == Severity::OverBudget => return Err(error),
+            Err(error) => call.note(format!("no fix is offered: {error}")),
+        }
+    }
+    remark_on_rule(call, &report);
+    Ok(report.into())
+}
+
+fn find_swizzle(call: &mut Call) -> Result<Value> {
+    let tensor = shared_tensor(call)?;
+    let cure =
+        analysis::find_swizzle(&tensor, &requests(call, &tensor)?, call.target, Candidates::All)?;
+    call.note(cure.verdict);
+    remark_on_rule(call, &cure.report);
+    let Some(change) = cure.change else { return call.get(0) };
+    call.suggest(change.label(), 0, cure.report.traffic.tensor.clone());
+    Ok(cure.report.traffic.tensor.into())
+}
+
+fn coalescing(call: &mut Call) -> Result<Value> {
+    let tensor = static_tensor(call)?;
+    let report = analysis::coalescing(&tensor, &requests(call, &tensor)?, call.target)?;
+    if report.clipped {
+        call.note(format!(
+            "counted on the first {} elements, which the rest repeats",
+            report.traffic.tensor.layout.shape()
+        ));
+    }
+    Ok(report.into())
+}
