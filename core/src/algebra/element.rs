@@ -54,6 +54,7 @@ elements! {
     F8E5M2 8 "f8E5M2" "Float8E5M2" ["float_e5m2_t"]
     F8E5M2FNUZ 8 "f8E5M2FNUZ" "Float8E5M2FNUZ" []
     F8E8M0FNU 8 "f8E8M0FNU" "Float8E8M0FNU" ["float_ue8m0_t"]
+    F8UE4M3 8 "f8UE4M3" "Float8UE4M3" ["float_ue4m3_t"]
     F16 16 "f16" "Float16" ["half_t" "half" "__half"]
     BF16 16 "bf16" "BFloat16" ["bfloat16_t" "__nv_bfloat16"]
     TF32 32 "tf32" "TFloat32" ["tfloat32_t"]

@@ -16,6 +16,7 @@ mod int;
 mod inverse;
 mod layout;
 pub mod libraries;
+mod linear;
 mod modes;
 mod nest;
 mod pointer;
@@ -38,6 +39,7 @@ pub use index_map::IndexMap;
 pub use int::{BinOp, Bindings, Dynamic, Expr, Int, Symbol, gcd};
 pub use inverse::{left_inverse, right_inverse};
 pub use layout::{Dim, Layout};
+pub use linear::{Bases, Inputs, LinearLayout};
 pub use nest::{Builder, Nest, Part};
 pub use pointer::{Pointer, Space};
 pub use product::{

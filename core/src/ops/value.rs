@@ -102,6 +102,7 @@ values! {
     Pointer(Pointer) "a pointer" "!fly.ptr<{}>",
     Scalar(Scalar) "a scalar" "{}",
     Vector(Vector) "a vector" "{}",
+    Linear(crate::algebra::LinearLayout) "a Triton layout" "{}",
     MmaOp(super::MmaOp) "an MMA instruction" "{}",
     MmaAtom(crate::hardware::MmaAtom) "an MMA atom" "{}",
     CopyOp(crate::hardware::CopyOp) "a copy instruction" "{}",

@@ -5,11 +5,13 @@ mod clean;
 mod expression;
 mod highlight;
 mod lexer;
+pub mod mlir;
 mod operand;
 mod printout;
 mod reader;
 mod scaffolding;
 mod statement;
+pub mod triton;
 
 pub use ast::{Argument, Expr, Form, Language, Pattern, Statement};
 pub use clean::{clean, snap};
