@@ -9,6 +9,7 @@ mod constructors;
 mod convert;
 mod coordinates;
 mod extractors;
+mod kernels;
 mod layouts;
 mod memory;
 mod modes;

@@ -24,6 +24,7 @@ static GROUPS: &[(&str, &[Op])] = &[
     ("Tiled MMAs", super::tiled::MMA_OPS),
     ("Executing atoms", super::atoms::CALL_OPS),
     ("Analyses", super::analysis::OPS),
+    ("Kernels", super::kernels::OPS),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -115,6 +115,7 @@ values! {
     Banks(crate::analysis::BankReport) "a count of bank conflicts" "{}",
     Coalescing(crate::analysis::CoalescingReport) "a count of sectors" "{}",
     Coverage(crate::analysis::Coverage) "a coverage" "{}",
+    Kernel(crate::kernel::Plan) "a kernel" "{}",
 }
 
 fn write_list(items: &[Value], f: &mut fmt::Formatter<'_>) -> fmt::Result {

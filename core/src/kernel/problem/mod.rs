@@ -7,12 +7,15 @@ mod product;
 use fastrand::Rng;
 use product::Product;
 
-use super::ir::{Scalar, bytes_of};
-use super::plan::{Array, Plan};
-use crate::diagnostic::{Result, ensure};
+use super::ir::{Kernel, Scalar, bytes_of};
+use super::plan::{Array, Features, Plan, dimensions};
+use crate::diagnostic::{Result, bail, ensure};
 
 /// The most global memory that one run may use.
 pub const MAX_RUN_BYTES: u64 = 1 << 30;
+
+/// The bytes of a copy, or the vector FMAs of a GEMM, that are interpreted in full.
+const MAX_INTERPRETED: f64 = 1e6;
 
 /// The contents of a global buffer.
 #[derive(Clone, Debug, PartialEq)]
@@ -163,10 +166,37 @@ impl Problem {
     }
 
     /// Runs the kernel in the interpreter and judges its output.
-    pub fn interpret(&self, kernel: &super::Kernel) -> Result<Verdict> {
+    pub fn interpret(&self, kernel: &Kernel) -> Result<Verdict> {
         let mut buffers = self.buffers.clone();
         kernel.interpret(&mut buffers)?;
         self.check(buffers.pop().map_or_else(Vec::new, |output| output.bytes))
+    }
+}
+
+impl Plan {
+    /// Checks the kernel with no GPU, and says in a sentence what was found. A large problem is cut
+    /// to a few tiles, with its ragged edges kept.
+    pub fn interpret(&self, features: Features) -> Result<String> {
+        let work = if self.flops() > 0.0 { self.flops() / 8.0 } else { self.bytes() };
+        let small = if work > MAX_INTERPRETED { &self.resized(&self.few_tiles())? } else { self };
+        let problem = Problem::new(small, 1)?;
+        if let Some(fault) = problem.interpret(&small.kernel(features)?)?.fault {
+            bail!("the kernel is wrong: {fault}");
+        }
+        Ok(format!(
+            "Interpreted at {}: no race, no access out of bounds, and the right result ({}).",
+            dimensions(&small.shape()),
+            problem.method()
+        ))
+    }
+
+    /// Along K, enough tiles to reuse a stage; along other modes, at most two.
+    fn few_tiles(&self) -> Vec<i64> {
+        let cut = |(mode, (extent, &tile)): (usize, (i64, &i64))| {
+            let whole = if self.flops() > 0.0 && mode == 2 { self.stages() + 1 } else { 1 };
+            extent.min(whole * tile + extent % tile)
+        };
+        self.shape().into_iter().zip(self.tile()).enumerate().map(cut).collect()
     }
 }
 
