@@ -3,6 +3,7 @@
 mod analysis;
 mod arithmetic;
 mod atoms;
+mod builtins;
 mod call;
 mod constants;
 mod constructors;

@@ -12,6 +12,7 @@ static GROUPS: &[(&str, &[Op])] = &[
     ("Constructors", super::constructors::OPS),
     ("Extractors", super::extractors::OPS),
     ("Arithmetic", super::arithmetic::OPS),
+    ("From Python and C++", super::builtins::OPS),
     ("Modes", super::modes::OPS),
     ("Sizes and coordinates", super::coordinates::OPS),
     ("Layout algebra", super::layouts::OPS),

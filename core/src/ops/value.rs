@@ -173,10 +173,11 @@ impl Value {
         }
     }
 
-    /// Refuses a value past [`MAX_NODES`] or [`MAX_DEPTH`].
-    pub fn check_size(&self) -> Result<()> {
+    /// Refuses a value past [`MAX_NODES`] or [`MAX_DEPTH`]; else counts its nodes.
+    pub fn check_size(&self) -> Result<usize> {
         let mut left = MAX_NODES;
-        self.count(&mut left, MAX_DEPTH)
+        self.count(&mut left, MAX_DEPTH)?;
+        Ok(MAX_NODES - left)
     }
 
     fn count(&self, left: &mut usize, levels: usize) -> Result<()> {

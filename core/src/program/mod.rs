@@ -1,1 +1,18 @@
-//! Evaluates what was read.
+//! Evaluates what was read, statement by statement, with a cache.
+
+mod calls;
+mod cpp;
+mod evaluation;
+mod interpreter;
+mod json;
+mod literal;
+mod names;
+mod rewrite;
+mod scope;
+mod script;
+mod session;
+mod units;
+mod unknown;
+
+pub use evaluation::{Evaluation, Origin, Outcome, Row, SourceKind};
+pub use session::{MAX_DUMP_BYTES, MAX_SCRIPT_BYTES, Session, evaluate};

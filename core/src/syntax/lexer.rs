@@ -215,3 +215,24 @@ fn is_prose(rest: &str) -> bool {
             apart && !joins(left) && !joins(right)
         })
 }
+
+/// Every name, string and type of a cleaned text outside its comments; a dotted name is one list.
+pub fn words(text: &str) -> Vec<Vec<&str>> {
+    let (mut paths, mut joined) = (Vec::<Vec<&str>>::new(), false);
+    let mut importing = false;
+    for token in lex(text, false).0 {
+        let word = &text[token.span.range()];
+        if token.indent.is_some() {
+            importing = matches!(word, "import" | "from");
+        }
+        match (token.kind, paths.last_mut()) {
+            _ if importing => {}
+            (Kind::Name, Some(path)) if joined => path.push(word),
+            (Kind::Name | Kind::Type, _) => paths.push(vec![word]),
+            (Kind::Text, _) => paths.push(vec![word.trim_matches(['"', '\''])]),
+            _ => {}
+        }
+        joined = matches!(token.kind, Kind::Mark(b'.' | b':'));
+    }
+    paths
+}

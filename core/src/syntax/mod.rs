@@ -10,10 +10,15 @@ mod operand;
 mod printout;
 mod reader;
 mod scaffolding;
+mod spell;
 mod statement;
 pub mod triton;
+mod types;
 
 pub use ast::{Argument, Expr, Form, Language, Pattern, Statement};
 pub use clean::{clean, snap};
 pub use highlight::{TokenClass, highlight, is_dump};
+pub use lexer::words;
 pub use reader::{MAX_NESTING, Reader};
+pub use spell::{Spelling, element_of_width, spell, spell_inline};
+pub use types::{Symbols, read_type};
