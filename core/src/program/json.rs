@@ -80,6 +80,11 @@ fn data(value: &Value) -> Option<Json> {
             "outside": coverage.outside,
             "copies": coverage.copies,
         })),
+        Value::Linear(layout) => {
+            let bases =
+                layout.bases().into_iter().map(|(name, bases)| (name.to_string(), json!(bases)));
+            Some(json!({"bases": bases.collect::<Map<_, _>>()}))
+        }
         _ => None,
     }
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cpp;
+mod dump;
 mod evaluation;
 mod interpreter;
 mod json;

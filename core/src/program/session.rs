@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::dump;
 use super::evaluation::{Evaluation, Outcome, Row, SourceKind};
 use super::script::{self, Memo};
 use crate::diagnostic::{Error, Severity, Span, budget, error};
@@ -48,7 +49,8 @@ impl Session {
             false if text.len() > MAX_SCRIPT_BYTES => {
                 too_long(SourceKind::Script, "script", MAX_SCRIPT_BYTES)
             }
-            _ => script::evaluate(&text, target, self, may_wait),
+            false => script::evaluate(&text, target, self, may_wait),
+            true => dump::evaluate(&text, target),
         });
         for row in &mut evaluation.rows {
             if may_wait

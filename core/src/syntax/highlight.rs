@@ -77,28 +77,49 @@ const KEYWORDS: &[&str] = &[
     "while",
 ];
 
+/// How lines start in a dump, and never in a script.
+const DUMP_LINES: &[&str] = &[
+    "module {",
+    "module @",
+    "module attributes",
+    "\"builtin.module\"",
+    "func.func ",
+    "\"func.func\"",
+    "gpu.func ",
+    "gpu.module ",
+    "tt.func ",
+    "dfg.",
+    "\"dfg.",
+    "!ttg.",
+    "#ttg.",
+    "#triton_gpu.",
+    "// -----// IR Dump",
+];
+
 /// Whether `text` is MLIR, a Triton dump included, rather than a script.
 pub fn is_dump(text: &str) -> bool {
-    text.lines().map(str::trim_start).any(|line| match line.split_once('=') {
-        Some((_, value)) if line.starts_with('#') => {
-            let (name, value) =
-                (line[1..line.len() - value.len() - 1].trim_end(), value.trim_start());
-            !name.contains(' ')
-                && (value.starts_with("loc(") || (value.starts_with('#') && value.contains('<')))
-        }
-        Some((name, _)) if line.starts_with('%') => !name.starts_with("% "),
-        _ => [
-            "module {",
-            "module @",
-            "module attributes",
-            "\"builtin.module\"",
-            "func.func ",
-            "gpu.func ",
-            "tt.func ",
-            "dfg.",
-        ]
-        .iter()
-        .any(|start| line.starts_with(start)),
+    text.lines().map(str::trim_start).any(|line| {
+        let defined = |sigil: char| {
+            let (name, value) = line.strip_prefix(sigil)?.split_once('=')?;
+            let is_name = name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.$#:,% ".contains(&byte));
+            (is_name && !name.starts_with(' ')).then(|| value.trim_start())
+        };
+        let is_attribute = |value: &str| {
+            value.starts_with("loc(") || (value.starts_with('#') && value.contains('<'))
+        };
+        // The CuTe DSL prints `tensor<ptr<..> o ..>`; MLIR's tensors have dimensions such as `64x32x`.
+        let is_tensor = |fields: &str| {
+            fields
+                .trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == '?')
+                .starts_with('x')
+        };
+        DUMP_LINES.iter().any(|start| line.starts_with(start))
+            || defined('%').is_some()
+            || defined('!').is_some_and(|value| !line.starts_with("!=") && !value.starts_with('='))
+            || defined('#').is_some_and(is_attribute)
+            || line.strip_prefix("tensor<").is_some_and(is_tensor)
     })
 }
 
