@@ -3,7 +3,9 @@
 mod check;
 mod eval;
 mod input;
+mod link;
 mod report;
+mod serve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +26,10 @@ enum Command {
     Eval(eval::Eval),
     /// Report the errors of a script, or the wrong types in a dump
     Check(check::Check),
+    /// Print the permalink that opens the input in the page
+    Link(link::Link),
+    /// Serve the page on this machine
+    Serve(serve::Serve),
     /// Print a completion script for a shell
     Completions { shell: Shell },
 }
@@ -33,6 +39,8 @@ impl Command {
         match self {
             Self::Eval(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Link(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "tilescope", &mut script);

@@ -2,11 +2,13 @@
 
 mod example;
 mod link;
+mod rows;
 mod text;
 mod undo;
 
 pub use example::Example;
 pub use link::MAX_LINK_BYTES;
+pub use rows::{brief, row_at_cursor};
 use serde::{Deserialize, Serialize};
 pub use text::Text;
 pub use undo::{Change, UndoStack};

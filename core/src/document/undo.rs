@@ -42,7 +42,17 @@ impl Change {
         self.start + self.inserted.len()
     }
 
-    fn inverse(&self) -> Self {
+    /// Where `offset` of the text before it is in the text after it.
+    pub fn carry(&self, offset: usize) -> usize {
+        match offset.checked_sub(self.span().end) {
+            Some(past) => self.end() + past,
+            None if offset <= self.start => offset,
+            None => self.end(),
+        }
+    }
+
+    #[must_use]
+    pub fn inverse(&self) -> Self {
         Self { start: self.start, removed: self.inserted.clone(), inserted: self.removed.clone() }
     }
 

@@ -1,0 +1,6 @@
+//! The picture of the current statement.
+
+use leptos::prelude::*;
+
+#[component]
+pub fn Picture() -> impl IntoView {}
