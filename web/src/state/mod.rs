@@ -47,6 +47,8 @@ pub struct State {
     /// The row under the cursor.
     pub statement: RwSignal<Option<usize>>,
     pub drawn: RwSignal<Option<Drawn>, LocalStorage>,
+    /// Whether a kernel has run to a verified result since the document was opened.
+    pub verified: RwSignal<bool>,
     pub dark: Signal<bool>,
     /// A message that passes.
     pub toast: RwSignal<String>,
@@ -77,6 +79,7 @@ impl State {
             busy: RwSignal::default(),
             statement: RwSignal::default(),
             drawn: RwSignal::new_local(None),
+            verified: RwSignal::default(),
             dark: theme::follow(theme),
             toast: RwSignal::default(),
             alert: RwSignal::default(),
@@ -118,6 +121,7 @@ impl State {
         self.lesson.set(document.lesson);
         self.statement.set(document.statement);
         self.drawn.set(None);
+        self.verified.set(false);
         self.alert.set(String::new());
         self.undo.set_value(UndoStack::default());
         self.evaluate(document.statement.map(Aim::Row).or(draw.map(Aim::Name)).unwrap_or_default());
