@@ -99,11 +99,11 @@ impl<'m> Checker<'m, '_> {
             });
         let mut inferred = match inferred {
             Err(error) => return self.refuse(op, &names, &signature, error),
-            Ok(inferred) => inferred,
+            // An op that is only verified gives nothing, and any result is as written.
+            Ok(inferred) => inferred.filter(|answer| !matches!(answer.value, Value::None)),
         };
         let count = match inferred.as_ref().map(|answer| &answer.value) {
             Some(Value::List(items)) => items.len(),
-            Some(Value::None) => 0,
             Some(_) => 1,
             None => signature.results.len(),
         };
