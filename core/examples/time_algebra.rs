@@ -29,7 +29,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for line in std::io::stdin().lines() {
         let line = line?;
         let (op, types) = line.split_once('\t').ok_or("a line lacks its operands")?;
-        let values = types.split('\t').map(|text| read_type(text, "n")).collect::<Result<Vec<_>>>()?;
+        let values =
+            types.split('\t').map(|text| read_type(text, "n")).collect::<Result<Vec<_>>>()?;
         let a = &Layout::from_value(&values[0])?.ok_or("the first operand is no layout")?;
         let last = &values[values.len() - 1];
         let b = &Tile::from_value(last)?.ok_or("the last operand is no tiler")?;

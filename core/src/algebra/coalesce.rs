@@ -50,6 +50,8 @@ pub fn coalesce_by(layout: &Layout, profile: &IntTuple) -> Result<Layout> {
     fn walk(out: &mut Builder<Dim>, layout: Part<Dim>, profile: Part<Leaf>) -> Result<()> {
         match profile.as_leaf() {
             Some(Leaf::Keep) => out.part(layout),
+            // FlyDSL leaves a lone leaf in its brackets.
+            Some(_) if layout.leaves().map(|dim| dim.extent.is(1)).eq([false]) => out.part(layout),
             Some(_) => out.dims(merged(layout.leaves())),
             None => {
                 let fits = profile.rank() <= layout.rank();

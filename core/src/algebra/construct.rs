@@ -35,7 +35,12 @@ impl Layout {
         let broadcast = |dim: &Dim| dim.stride.is(0) && !dim.extent.is(1);
         let keep = self.leaves().any(broadcast)
             && libraries::correct(|| "a stride of 0 is a broadcast and stays 0".into());
-        let mut packed = self.filter_zeros().packed(self.stride_ranks())?;
+        let mut ranks = self.stride_ranks();
+        // Among equal strides an extent 1 goes first, so that it starts where its twin does.
+        for (rank, dim) in ranks.iter_mut().zip(self.leaves()) {
+            *rank = rank.map(|rank| rank.saturating_mul(2).saturating_sub(dim.extent.is(1).into()));
+        }
+        let mut packed = self.filter_zeros().packed(ranks)?;
         for (new, old) in packed.leaves_mut().zip(self.leaves()).filter(|(_, old)| broadcast(old)) {
             *new = Dim::new(old.extent.clone(), i64::from(!keep));
         }
@@ -50,7 +55,9 @@ impl Layout {
         let values = self.part().modes().next().map_or(0, |mode| mode.leaves().count());
         ranks[..values].fill(Some(i64::MIN));
         let mut packed = self.clone().packed(ranks)?;
-        packed.leaves_mut().filter(|dim| dim.extent.is(1)).for_each(|dim| *dim = Dim::UNIT);
+        if self.rank() > 1 {
+            packed.leaves_mut().filter(|dim| dim.extent.is(1)).for_each(|dim| *dim = Dim::UNIT);
+        }
         Ok(packed)
     }
 

@@ -80,6 +80,11 @@ impl Element {
         self.facts().python.contains("Float")
     }
 
+    /// Its name in a Fly type, where integers have no sign.
+    pub fn signless(self) -> &'static str {
+        self.facts().mlir.trim_start_matches('u')
+    }
+
     /// FlyDSL's and CuTe DSL's name, such as `Float16`.
     pub fn python_name(self) -> &'static str {
         self.facts().python

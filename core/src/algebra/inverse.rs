@@ -74,9 +74,8 @@ pub fn left_inverse(layout: &Layout) -> Result<Layout> {
         }
         below = Some((dim, step));
     }
-    match below {
-        Some((top, step)) => merge(&mut inverse, Dim::new(top.extent.clone(), step)),
-        None => inverse = dims.clone(),
+    if let Some((top, step)) = below {
+        merge(&mut inverse, Dim::new(top.extent.clone(), step));
     }
     Ok(Layout::from_dims(inverse))
 }

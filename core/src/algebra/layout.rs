@@ -102,7 +102,7 @@ impl Layout {
         let mut last = IntTuple::from(0);
         for dim in self.leaves() {
             let reach = Leaf::along(Self::reach(dim)?, dim.axis);
-            last = last.plus(&Nest::leaf(reach))?;
+            last = last.plus(&reach.to_coordinate())?;
         }
         last.try_map(|leaf| Ok(Leaf::Int(leaf.int()?.plus(&Int::ONE)?)))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::nest::{Builder, Nest, Part};
+use super::nest::{Nest, Part};
 use super::tuple::{IntTuple, Leaf};
 use crate::diagnostic::{Result, budget, ensure};
 
@@ -33,6 +33,9 @@ impl<T: Clone> Nest<T> {
     /// The modes in `range` gathered into one.
     pub fn group(&self, range: Range<usize>) -> Result<Self> {
         let gathered = self.take(range.clone())?;
+        if self.as_leaf().is_some() {
+            return Ok(self.clone());
+        }
         let (before, after) = (self.modes().take(range.start), self.modes().skip(range.end));
         Ok(Self::list(before.chain([gathered]).chain(after)))
     }
@@ -70,41 +73,16 @@ impl<T: Clone> Nest<T> {
         Self::list(self.modes().chain(std::iter::repeat_n(filler.clone(), missing)))
     }
 
-    /// The modes where `coord` has a `*`, nested as FlyDSL does: a lone mode loses its brackets.
+    /// The modes where `coord` has a `*`. As in FlyDSL, a lone mode loses its brackets.
     pub fn slice(&self, coord: &IntTuple) -> Result<Self> {
-        self.sift(coord, true)
+        Ok(self.sift_flat(coord, true)?.unwrapped())
     }
 
-    /// The modes where `coord` has no `*`.
-    pub fn dice(&self, coord: &IntTuple) -> Result<Self> {
-        self.sift(coord, false)
-    }
-
-    /// The modes that [`Self::slice`] (or else [`Self::dice`]) keeps, in one tuple as CuTe has them.
+    /// The tuple of the modes where `coord` has a `*`, or else of those where it has none.
     pub fn sift_flat(&self, coord: &IntTuple, stars: bool) -> Result<Self> {
         let kept = self.pair_with(coord)?.into_iter().filter(|(_, at)| at.is_keep() == stars);
         let modes = Self::list(kept.map(|(mode, _)| mode.to_nest()));
         Ok(if coord.as_leaf().is_some() { modes.unwrapped() } else { modes })
-    }
-
-    fn sift(&self, coord: &IntTuple, stars: bool) -> Result<Self> {
-        fn walk<T: Clone>(out: &mut Builder<T>, nest: Part<T>, coord: Part<Leaf>, stars: bool) {
-            match coord.as_leaf() {
-                Some(leaf) if leaf.is_keep() == stars => out.part(nest),
-                Some(_) => {}
-                None => {
-                    let list = out.open();
-                    nest.modes().zip(coord.modes()).for_each(|(n, c)| walk(out, n, c, stars));
-                    if out.is_empty(&list) { out.discard(list) } else { out.close_unwrapped(list) }
-                }
-            }
-        }
-        self.pair_with(coord)?;
-        let mut out = Builder::new();
-        let list = out.open();
-        walk(&mut out, self.part(), coord.part(), stars);
-        out.close_unwrapped(list);
-        Ok(out.finish())
     }
 
     /// Each leaf of `guide` with the mode it stands for. The guide may be nested less deeply.

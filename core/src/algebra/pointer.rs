@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::element::{Element, recast_offset};
 use super::int::{Int, gcd};
 use super::swizzle::Swizzle;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, ensure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
@@ -71,7 +71,7 @@ impl Pointer {
     /// With `swizzle` on its address, and the alignment capped at `2^base` elements as in FlyDSL.
     #[must_use]
     pub fn swizzled(&self, swizzle: Swizzle) -> Self {
-        let swizzle = (swizzle.bits > 0).then_some(swizzle);
+        let swizzle = (swizzle != Swizzle { bits: 0, base: 0, shift: 0 }).then_some(swizzle);
         let align = swizzle.map_or(self.align, |swizzle| self.align_at(1 << swizzle.base));
         Self { swizzle, align, ..self.clone() }
     }
@@ -80,6 +80,11 @@ impl Pointer {
     pub fn recast(&self, element: Element) -> Result<Self> {
         let offset =
             recast_offset(&self.offset, self.element.bits().into(), element.bits().into())?;
+        let (align, bytes) = (self.align, element.bytes());
+        ensure!(
+            align % i64::from(bytes) == 0,
+            "a pointer aligned to {align} bytes cannot hold {bytes}-byte elements"
+        );
         Ok(Self { element, offset, ..self.clone() })
     }
 
@@ -100,7 +105,7 @@ impl Pointer {
         f: &mut fmt::Formatter<'_>,
         layout: Option<&dyn fmt::Display>,
     ) -> fmt::Result {
-        write!(f, "{}, {}", self.element, self.space)?;
+        write!(f, "{}, {}", self.element.signless(), self.space)?;
         layout.map_or(Ok(()), |layout| write!(f, ", {layout}"))?;
         if self.align != i64::from(self.element.bytes()) {
             write!(f, ", align<{}>", self.align)?;

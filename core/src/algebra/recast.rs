@@ -30,11 +30,15 @@ pub fn upcast(layout: &Layout, factor: i64) -> Result<Layout> {
     })
 }
 
-/// Counts in elements `factor` times as narrow.
+/// Counts in elements `factor` times as narrow: the contiguous leaf grows, and the others' strides.
 pub fn downcast(layout: &Layout, factor: i64) -> Result<Layout> {
     let (by, unit) = (Int::Static(factor), |dim: &Dim| dim.stride.is(1) || dim.stride.is(-1));
+    let units = layout.leaves().filter(|dim| unit(dim));
+    let longest = units.clone().rev().max_by_key(|dim| dim.extent.as_static().unwrap_or(i64::MAX));
+    let twice = || "it lengthens every leaf of stride 1, which reaches bits past the layout".into();
+    let only_one = factor > 1 && units.count() > 1 && libraries::correct(twice);
     let narrow = layout.try_map(|dim| {
-        Ok(match unit(dim) {
+        Ok(match unit(dim) && (!only_one || longest.is_some_and(|one| std::ptr::eq(one, dim))) {
             true => Dim { extent: dim.extent.times(&by)?, ..dim.clone() },
             false => Dim { stride: dim.stride.times(&by)?, ..dim.clone() },
         })

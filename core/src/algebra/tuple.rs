@@ -131,7 +131,13 @@ impl IntTuple {
     pub fn combine(&self, op: BinOp, other: &Self) -> Result<Self> {
         let additive = matches!(op, BinOp::Add | BinOp::Sub);
         match (self.as_leaf(), other.as_leaf()) {
-            (Some(Leaf::Int(a)), Some(Leaf::Int(b))) => return Ok(Int::binary(op, a, b)?.into()),
+            (Some(Leaf::Int(a)), Some(Leaf::Int(b))) => return Ok(truncating(op, a, b)?.into()),
+            (Some(Leaf::Int(Int::Static(0))), Some(Leaf::Basis(..))) if op == BinOp::Add => {
+                return Ok(other.clone());
+            }
+            (Some(Leaf::Basis(..)), Some(Leaf::Int(Int::Static(0)))) if additive => {
+                return Ok(self.clone());
+            }
             (Some(Leaf::Keep), _) | (_, Some(Leaf::Keep)) => bail!("* is not a number"),
             (Some(a @ Leaf::Basis(..)), _) if additive => {
                 return a.to_coordinate().combine(op, other);
@@ -172,6 +178,15 @@ impl IntTuple {
             }
             Ok(quotient)
         })
+    }
+}
+
+/// [`Int::binary`], but a static quotient rounds towards 0, as FlyDSL's and CuTe's C++ does.
+fn truncating(op: BinOp, a: &Int, b: &Int) -> Result<Int> {
+    match (op, a.as_static().zip(b.as_static())) {
+        (BinOp::Div, Some((x, y))) if x ^ y < 0 => a.ceil_over(b),
+        (BinOp::Mod, Some((x, y))) if x ^ y < 0 => a.minus(&a.ceil_over(b)?.times(b)?),
+        _ => Int::binary(op, a, b),
     }
 }
 

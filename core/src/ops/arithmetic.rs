@@ -21,7 +21,7 @@ pub const OPS: &[Op] = &[
         .example("int_tuple_mul((2,5), 3)", "!fly.int_tuple<(6,5)>"),
     Op::new("int_tuple_div", "a, b", |call| combine(call, BinOp::Div))
         .mlir("fly.int_tuple_div")
-        .help("Divides leaf by leaf, rounding down.")
+        .help("Divides leaf by leaf, rounding towards 0.")
         .example("int_tuple_div((8,7), (2,2))", "!fly.int_tuple<(4,3)>"),
     Op::new("int_tuple_mod", "a, b", |call| combine(call, BinOp::Mod))
         .mlir("fly.int_tuple_mod")
@@ -68,7 +68,7 @@ pub const OPS: &[Op] = &[
     Op::new("//", "a, b", |call| ints(call, BinOp::Div))
         .help("Divides, rounding down.")
         .example("7 // 2", "!fly.int_tuple<3>"),
-    Op::new("/", "a, b", truncating_div)
+    Op::new("/", "a, b", |call| combine(call, BinOp::Div))
         .help("Divides as C++ does, rounding towards 0.")
         .example("constexpr int n = -7 / 2;", "!fly.int_tuple<-3>"),
     Op::new("%", "a, b", |call| ints(call, BinOp::Mod))
@@ -139,11 +139,6 @@ fn times(call: &mut Call) -> Result<Value> {
         Some(index) => Err(call.mismatch(index, "an int (int_tuple_mul takes tuples)")),
         None => combine(call, BinOp::Mul),
     }
-}
-
-fn truncating_div(call: &mut Call) -> Result<Value> {
-    let negative = |index| call.get::<i64>(index).is_ok_and(|int| int < 0);
-    ints(call, if negative(0) == negative(1) { BinOp::Div } else { BinOp::CeilDiv })
 }
 
 fn round_up(call: &mut Call) -> Result<Value> {

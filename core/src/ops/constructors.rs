@@ -59,7 +59,9 @@ pub const OPS: &[Op] = &[
 ];
 
 fn gather(call: &mut Call) -> Result<Value> {
-    Ok(IntTuple::list(call.rest(0)?).into())
+    let modes = IntTuple::list(call.rest(0)?);
+    // FlyDSL's Python passes a lone run-time value on as it is.
+    Ok(if modes.is_static() { modes } else { super::modes::lone(call, modes) }.into())
 }
 
 fn make_layout(call: &mut Call) -> Result<Value> {

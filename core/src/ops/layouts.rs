@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::modes::lone;
 use super::{Call, Library, Op, Trait, Value};
 use crate::algebra::{self, Inner, Layout, Nest, Tensor, Tile, Tiler};
 use crate::diagnostic::Result;
@@ -209,10 +210,7 @@ fn interleave(call: &Call, product: fn(&Layout, &Layout) -> Result<Layout>) -> R
         Some(Value::Layout(layout)) => Layout::clone(layout),
         _ => Layout::compact(&call.get::<Tile>(1)?.extents()?)?,
     };
-    // FlyDSL's products have no tuple of one mode.
-    let lone =
-        |result: Layout| if call.library == Library::Fly { result.unwrapped() } else { result };
-    transform(call, &|block| product(block, &tiler).map(lone))
+    transform(call, &|block| Ok(lone(call, product(block, &tiler)?)))
 }
 
 fn tile_to_shape(call: &mut Call) -> Result<Value> {
@@ -224,7 +222,7 @@ fn tile_to_shape(call: &mut Call) -> Result<Value> {
         }
         _ => call.opt(2)?,
     };
-    transform(call, &|block| algebra::tile_to_shape(block, &shape, order.as_ref()))
+    transform(call, &|block| Ok(lone(call, algebra::tile_to_shape(block, &shape, order.as_ref())?)))
 }
 
 /// `places` says where the layout, the old width and the new one are; the types can overrule it.

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Call, Op, Scalar, Trait, Value, Vector};
-use crate::algebra::{Element, Int, IntTuple, Iter, Layout, Pointer, Space, Tensor};
+use super::{Call, Library, Op, Scalar, Trait, Value, Vector};
+use crate::algebra::{Element, Int, IntTuple, Iter, Layout, Leaf, Pointer, Space, Tensor};
 use crate::diagnostic::{Result, ensure, error};
 
 /// In bytes: what `cudaMalloc` and `hipMalloc` promise, and what FlyDSL gives dynamic shared memory.
@@ -150,12 +150,18 @@ fn make_view(call: &mut Call) -> Result<Value> {
 
 fn make_identity_tensor(call: &mut Call) -> Result<Value> {
     let layout = Layout::identity(&call.get(0)?)?;
-    let origin = layout.map(|_| crate::algebra::Leaf::Int(Int::ZERO));
+    let origin = layout.map(|_| Leaf::Int(Int::ZERO));
     Ok(Tensor::from(layout).with_iter(Iter::Coord(origin.into())).into())
 }
 
 fn fragment_layout(call: &Call) -> Result<Layout> {
-    layout_or_shape(call, 0)?.layout.fragment_like().map_err(|error| error.blame(0))
+    let fragment = layout_or_shape(call, 0)?.layout.fragment_like().map_err(|e| e.blame(0))?;
+    // FlyDSL lifts the modes of a lone rest to the top level.
+    if call.library == Library::Fly && fragment.rank() == 2 {
+        fragment.ungroup(1)
+    } else {
+        Ok(fragment)
+    }
 }
 
 fn registers(layout: Tensor, element: Element) -> Value {
@@ -233,6 +239,7 @@ pub(super) fn load(call: &mut Call, tensor: &Tensor, coord: &IntTuple) -> Result
 
 fn load_vec(call: &mut Call) -> Result<Value> {
     let tensor: Tensor = call.get(0)?;
+    ensure!(!tensor.layout.has_basis(), "a vector holds numbers, and {tensor} holds coordinates");
     let length = tensor.layout.size()?.require_static("a vector's length")?;
     Ok(Vector { length, element: tensor.element().unwrap_or(Element::I32) }.into())
 }

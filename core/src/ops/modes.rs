@@ -82,7 +82,7 @@ macro_rules! regroup {
 }
 
 /// FlyDSL takes the brackets off a lone mode, and CuTe leaves them.
-fn lone<T>(call: &Call, modes: Nest<T>) -> Nest<T> {
+pub(super) fn lone<T>(call: &Call, modes: Nest<T>) -> Nest<T> {
     if call.library == Library::Fly { modes.unwrapped() } else { modes }
 }
 
@@ -158,7 +158,6 @@ fn extend(call: &mut Call, at_end: bool) -> Result<Value> {
         ensure!(fits, "a rank of {n} is past the limit of {MAX_NODES} modes");
         let added = std::iter::repeat_n(mode.clone(), n - rank);
         Ok(match at_end {
-            _ if n == rank => nest.clone(),
             true => Nest::list(nest.modes().chain(added)),
             false => Nest::list(added.chain(nest.modes())),
         })
@@ -197,19 +196,17 @@ fn sift(call: &mut Call, stars: bool) -> Result<Value> {
 }
 
 fn kept<T: Clone>(call: &Call, nest: &Nest<T>, coord: &IntTuple, stars: bool) -> Result<Nest<T>> {
-    match (call.library, stars) {
-        (Library::Cute, _) => nest.sift_flat(coord, stars),
-        (Library::Fly, true) => nest.slice(coord),
-        (Library::Fly, false) => nest.dice(coord),
-    }
+    let modes = nest.sift_flat(coord, stars)?;
+    ensure!(modes.rank() > 0, "{coord} keeps no mode; crd2idx gives the offset at a coordinate");
+    Ok(if coord.as_leaf().is_some() { modes } else { lone(call, modes) })
 }
 
 pub(super) fn slice(call: &mut Call, tensor: &Tensor, coord: &IntTuple) -> Result<Value> {
     let layout = kept(call, &tensor.layout, coord, true)?;
-    let layout = if layout.rank() == 0 { Layout::unit() } else { layout };
+
     if call.library == Library::Fly {
         let theirs = tensor.layout.sift_flat(coord, true)?;
-        if theirs.rank() != layout.rank() && theirs.rank() > 0 {
+        if theirs.rank() != layout.rank() {
             call.note(format!("CuTe's slice has another rank: {theirs}"));
         }
     }

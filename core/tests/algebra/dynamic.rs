@@ -10,7 +10,11 @@ use crate::random::*;
 fn forget(rng: &mut Rng, int: &Int) -> Int {
     let value = int.as_static().unwrap();
     let divisor = gcd(value, pick(rng, &[1, 2, 4]));
-    if value > 0 && rng.bool() { Int::symbol(value.to_string(), divisor, rng.bool()) } else { int.clone() }
+    if value > 0 && rng.bool() {
+        Int::symbol(value.to_string(), divisor, rng.bool())
+    } else {
+        int.clone()
+    }
 }
 
 fn recall(symbol: &Symbol) -> Option<Int> {

@@ -28,7 +28,10 @@ fn an_unlawful_answer_is_an_error_with_that_answer_and_a_witness() {
             "composition((6,2):(1,7), (3,2):(2,3))",
             &["error", "at (2,1) it gives 7, but A(B) is 8", "FlyDSL silently gives (3,2):(2,3)"],
         ),
-        ("composition((4,6,8):(2,3,5), 6:3)", &["error", "at 2 it gives 3, but A(B) is 7", "(2,3):(6,3)"]),
+        (
+            "composition((4,6,8):(2,3,5), 6:3)",
+            &["error", "at 2 it gives 3, but A(B) is 7", "(2,3):(6,3)"],
+        ),
         ("composition((4,8):(8,1), 5:3)", &["error", "0, 24, 17, 10, 3"]),
         ("tiled_divide((32,64):(64,1), 12:1)", &["error", "silently gives (12,3,57):(64,768,1)"]),
         ("logical_divide((8,(6,2)):(100,(1,7)), (2, 4:1))", &["error: mode 1:"]),
@@ -37,7 +40,10 @@ fn an_unlawful_answer_is_an_error_with_that_answer_and_a_witness() {
         ("left_inverse((4,4):(1,2))", &["error", "indices 2 and 4 both have offset 2"]),
         ("recast_layout(3:1, 16, 32)", &["error", "runs of 3 elements"]),
         ("tile_to_shape((8,8):(1,8), (12,8))", &["error", "mode 0", "8 does not divide 12"]),
-        ("decomposition(smem(Float16, S<3,3,3> o 0 o 128:1))", &["error", "at 64 the offset is 72"]),
+        (
+            "decomposition(smem(Float16, S<3,3,3> o 0 o 128:1))",
+            &["error", "at 64 the offset is 72"],
+        ),
         ("idx2crd(4, (4,8):(1,5))", &["error", "no coordinate"]),
     ]);
 }
@@ -52,7 +58,10 @@ fn where_the_libraries_are_wrong_the_right_answer_comes_with_a_note() {
         ("crd2idx(26, S<2,0,-3>)", &["<10>", "FlyDSL gives 26"]),
         ("size((65536,65536):(1,65536))", &["<4294967296>", "32 bits"]),
         ("get_(make_identity_tensor((4,8)), 1)", &["<(0,0), 8:1E1>", "keeps the strides' axes"]),
-        ("right_inverse(S<1,0,1> o 0 o (2,2):(2,1))", &["<(2,2):(2,1) o 0 o [S<1,0,1> o 0 o 4:1]>"]),
+        (
+            "right_inverse(S<1,0,1> o 0 o (2,2):(2,1))",
+            &["<(2,2):(2,1) o 0 o [S<1,0,1> o 0 o 4:1]>"],
+        ),
     ]);
 }
 
@@ -73,15 +82,22 @@ fn what_the_libraries_cannot_do_is_answered() {
 
 #[test]
 fn a_pointers_swizzle_acts_on_bytes_and_a_layouts_on_elements() {
-    let on_bytes = "make_view(apply_swizzle(get_dyn_shared(Float32), S<3,4,3>), (32,8):(1,32))[0, 1]";
-    all_say(&[(on_bytes, &["element 36"]), ("crd2idx((0,1), S<3,4,3> o 0 o (32,8):(1,32))", &["<32>"])]);
+    let on_bytes =
+        "make_view(apply_swizzle(get_dyn_shared(Float32), S<3,4,3>), (32,8):(1,32))[0, 1]";
+    all_say(&[
+        (on_bytes, &["element 36"]),
+        ("crd2idx((0,1), S<3,4,3> o 0 o (32,8):(1,32))", &["<32>"]),
+    ]);
 }
 
 #[test]
 fn huge_operands_are_settled_by_structure() {
     all_say(&[
         ("logical_divide((1048576,1048576):(1048576,1), 4096:512)", &["<((2048,2),"]),
-        ("composition((1000003,1000003):(1,2000000), (600000,2):(1,600000))", &["error", "A(B) is"]),
+        (
+            "composition((1000003,1000003):(1,2000000), (600000,2):(1,600000))",
+            &["error", "A(B) is"],
+        ),
         ("size((4294967296,4294967296):(1,1))", &["error", "does not fit in 64 bits"]),
     ]);
 }
@@ -92,7 +108,10 @@ fn arity_and_trait_failures_have_one_wording() {
         ("coalesce()", &["coalesce needs `x`; it is written coalesce(x, profile=)"]),
         ("left_inverse(4:1, 2)", &["left_inverse takes 1 operand, not 2"]),
         ("make_layout(4, strid=1)", &["no operand `strid` (did you mean `stride`?)"]),
-        ("get_iter(4:1)", &["get_iter: `tensor` must be a memref or a coordinate tensor, but is a layout"]),
+        (
+            "get_iter(4:1)",
+            &["get_iter: `tensor` must be a memref or a coordinate tensor, but is a layout"],
+        ),
         ("append(4:1, 2)", &["append: `elem` must be a layout, but is an int"]),
     ]);
 }
