@@ -1,7 +1,5 @@
 //! The notation that FlyDSL and CuTe print: `shape:stride`, tiles, and chains of `o`.
 
-use std::rc::Rc;
-
 use super::interpreter::{Interpreter, read};
 use super::scope::Found;
 use crate::algebra::{Inner, IntTuple, Layout, Nest, Pointer, Space, Swizzle, Tensor, Tile};
@@ -146,11 +144,6 @@ impl<'a> Interpreter<'a> {
             written_on_bytes(swizzle, pointer.element.bits(), 0.into(), &read(&layout)?)?,
             span,
         )
-    }
-
-    pub fn printout(&mut self, _fields: &'a [(String, Expr<'a>)], _span: Span) -> Result<Found> {
-        let _ = Rc::new(0);
-        Err(error!("a printed atom cannot be read without the table of instructions"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Evaluates what was read, statement by statement, with a cache.
 
+pub mod assist;
 mod calls;
 mod cpp;
 mod dump;
@@ -8,6 +9,7 @@ mod interpreter;
 mod json;
 mod literal;
 mod names;
+mod printout;
 mod rewrite;
 mod scope;
 mod script;

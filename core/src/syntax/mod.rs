@@ -2,6 +2,7 @@
 
 mod ast;
 mod clean;
+mod cursor;
 mod expression;
 mod highlight;
 mod lexer;
@@ -11,12 +12,14 @@ mod printout;
 mod reader;
 mod scaffolding;
 mod spell;
+mod spell_atoms;
 mod statement;
 pub mod triton;
 mod types;
 
 pub use ast::{Argument, Expr, Form, Language, Pattern, Statement};
 pub use clean::{clean, snap};
+pub use cursor::{Cursor, OpenCall, Word};
 pub use highlight::{TokenClass, highlight, is_dump};
 pub use lexer::words;
 pub use reader::{MAX_NESTING, Reader};

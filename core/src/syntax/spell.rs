@@ -4,7 +4,7 @@ use crate::algebra::{
     Dim, Element, Inner, Int, IntTuple, Iter, Layout, Leaf, Part, Space, Stage, Swizzle, Tensor,
     TileMode,
 };
-use crate::diagnostic::{Result, bail, error};
+use crate::diagnostic::{Result, error};
 use crate::ops::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +125,16 @@ impl Speller {
             (Value::Tile(tile), _) => self.tile(tile.part())?,
             (Value::Swizzle(swizzle), _) => self.swizzle(*swizzle),
             (Value::Pointer(_), Spelling::Notation) => value.to_string(),
-            _ => bail!("{} cannot be written as {}", value.noun(), self.spelling.name()),
+            (Value::Linear(layout), _) => {
+                let none = || {
+                    error!(
+                        "no CuTe layout is the same function, since its bases XOR into each other"
+                    )
+                };
+                self.value(&layout.to_cute().ok_or_else(none)?.into())?
+            }
+            (Value::None, _) => self.leaf(&Leaf::Keep),
+            _ => self.hardware(value)?,
         })
     }
 

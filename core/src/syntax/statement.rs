@@ -204,6 +204,8 @@ impl<'a> Reader<'a> {
         }
         let named = self.token(at).kind == Kind::Name && self.token(at).indent.is_none();
         let named = named && !matches!(self.name_at(at), "o" | "if" | "and" | "or" | "is");
+        // `Sw<3,4,3>_smem_ptr[16b](..)` is a printed pointer.
+        let named = named && !(self.token(at).glued && self.name_at(at).starts_with('_'));
         let follows =
             matches!(self.token(at + 1).kind, Kind::Mark(b';' | b',' | b'(' | b'{' | b'['));
         let declares = named && (self.assigns_at(at + 1) || (follows && at == after_type));
