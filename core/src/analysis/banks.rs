@@ -138,6 +138,18 @@ pub(super) fn rule_for(traffic: &Traffic, access: &Access) -> BankRule {
 }
 
 impl BankReport {
+    /// The report for work that never touches shared memory.
+    pub fn without_accesses(tensor: Tensor, target: Target) -> Self {
+        let element_bits = tensor.element().map_or(8, |element| element.bits().into());
+        Self {
+            traffic: Traffic { tensor, element_bits, target, accesses: Vec::new() },
+            rules: Vec::new(),
+            costs: Vec::new(),
+            total: Cost { ways: 1, ..Cost::default() },
+            verdict: "No conflict: nothing passes through shared memory".to_owned(),
+        }
+    }
+
     /// The rule that is least sure among the accesses'.
     pub fn weakest_rule(&self) -> Option<&BankRule> {
         self.rules.iter().rev().max_by_key(|rule| rule.confidence)

@@ -110,6 +110,10 @@ impl Traffic {
         );
         let (shape, element_bits) =
             (extents(&tensor.layout).map_err(|error| error.blame(0))?, element.bits().into());
+        ensure!(
+            element_bits <= MAX_VECTOR_BITS,
+            "no instruction moves a whole {element}: a lane takes up to 16 bytes"
+        );
         let mut accesses = Vec::new();
         for (index, (direction, map)) in requests.iter().enumerate() {
             let alike = |requests: &[(Direction, _)]| {

@@ -95,6 +95,8 @@ pub struct MmaAtom {
     pub(super) tv: [Layout; 3],
     /// `None` for an operand in shared or tensor memory.
     pub(super) slot_bits: [Option<i64>; 3],
+    /// For SM120's block-scaled instructions, which thread gives the scale of each element of A and B.
+    pub scale_tv: Option<[Layout; 2]>,
 }
 
 impl MmaAtom {
@@ -107,7 +109,7 @@ impl MmaAtom {
         tv: [Layout; 3],
     ) -> Self {
         let slot_bits = types.map(|element| Some(i64::from(element.bits())));
-        Self { instruction, shape, blocks: 1, lanes, types, tv, slot_bits }
+        Self { instruction, shape, blocks: 1, lanes, types, tv, slot_bits, scale_tv: None }
     }
 
     pub fn element(&self, operand: Operand) -> Element {

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::tiled::{accesses, shape_of, thread_map};
-use super::{Call, Op, Trait, Value};
-use crate::algebra::{Int, IntTuple, Symbol, Tensor};
+use super::{Call, Op, Value};
+use crate::algebra::{Inputs, Int, IntTuple, Iter, LinearLayout, Pointer, Space, Symbol, Tensor};
 use crate::analysis::{self, BankReport, Candidates, Traffic};
 use crate::diagnostic::{Result, Severity, ensure, error};
 use crate::hardware::{Direction, Operand, SharedOp, Side};
+use crate::kernel::Plan;
 use crate::partition::{Coord, Owner, ThreadMap, extents};
 
 /// A source that goes on from 8 lanes `rows` that each read 16 bytes of one row.
@@ -31,20 +32,18 @@ pub const OPS: &[Op] = &[
         .help("The passes that one instruction takes, from each lane's byte address; `op` is ld, st, ldmatrix or stmatrix.")
         .example("wavefronts([0, 128, 256, 4], bytes=4, op=\"ld\")", "!fly.int_tuple<3>"),
     Op::new("banks", "tensor, load=, store=, operand=", banks)
-        .help("The worst bank conflict of these accesses to a tile in shared memory, and its cause.")
+        .help("The worst bank conflict of these accesses to a tile in shared memory, or of all those of a kernel.")
         .example(
             with_rows!("banks(smem(Float16, (8,64):(64,1)), load=rows)"),
             "8-way conflict: these 8 rows are 128 bytes apart, so all use banks 0-3",
         ),
     Op::new("find_swizzle", "tensor, load=, store=, operand=", find_swizzle)
-        .traits(&[Trait::Memref(0)])
         .help("The cheapest swizzled or padded tensor that serves all these accesses best.")
         .example(
             with_rows!("find_swizzle(smem(Float16, (8,64):(64,1)), load=rows)"),
             "!fly.memref<f16, shared, S<3,3,3> o 0 o (8,64):(64,1), align<1024>>",
         ),
     Op::new("coalescing", "tensor, load=, store=, operand=", coalescing)
-        .traits(&[Trait::Memref(0)])
         .help("The sectors or cache lines touched against those needed, and the widest legal vector.")
         .example(
             with_rows!("coalescing(gmem(Float16, (8,64):(64,1)), load=rows)"),
@@ -170,9 +169,29 @@ fn wavefronts(call: &mut Call) -> Result<Value> {
     Ok(count.into())
 }
 
+/// The first operand: a memref, or a Triton layout of shared memory.
+fn tensor(call: &Call) -> Result<Tensor> {
+    let of_triton = |linear: &LinearLayout| {
+        let element = linear.element.filter(|_| matches!(linear.inputs, Inputs::Shared { .. }))?;
+        Some(
+            linear
+                .to_cute()?
+                .with_iter(Iter::Pointer(Pointer::new(element, Space::Shared).aligned(16))),
+        )
+    };
+    let tensor = match call.value(0) {
+        Some(Value::Linear(linear)) => of_triton(linear),
+        Some(Value::Tensor(tensor)) => tensor.pointer().map(|_| Tensor::clone(tensor)),
+        _ => None,
+    };
+    tensor.ok_or_else(|| {
+        call.mismatch(0, "a tensor with an element type, such as smem(Float16, layout)")
+    })
+}
+
 /// The first operand, with each dynamic int at a value that is no more aligned than it promises.
 fn static_tensor(call: &mut Call) -> Result<Tensor> {
-    let tensor = Tensor { parent: None, ..call.get(0)? };
+    let tensor = Tensor { parent: None, ..tensor(call)? };
     let stand_in = |(symbol, divisibility): (Symbol, i64)| {
         let odd_multiple = divisibility.max(1) * ((256 / divisibility.max(1)) | 1);
         let value = symbol.range.as_ref().map_or(odd_multiple, |range| range.start);
@@ -224,7 +243,7 @@ fn remark_on_rule(call: &mut Call, report: &BankReport) {
 }
 
 fn shared_tensor(call: &mut Call) -> Result<Tensor> {
-    let given: Tensor = call.get(0)?;
+    let given = tensor(call)?;
     if !given.layout.is_static() {
         return Err(error!(
             "a tile in shared memory needs a static layout, unlike {}",
@@ -235,7 +254,32 @@ fn shared_tensor(call: &mut Call) -> Result<Tensor> {
     static_tensor(call)
 }
 
+/// The count for the kernel's worst buffer, and a note for each.
+fn kernel_banks(call: &mut Call, plan: &Plan) -> Result<Value> {
+    ensure!(
+        (1..4).all(|index| call.value(index).is_none()),
+        "a kernel brings its own loads and stores"
+    );
+    let mut worst = BankReport::without_accesses(plan.arrays()[0].tensor.clone(), call.target);
+    for tile in plan.shared_tiles()? {
+        let mut report = tile.banks(call.target)?;
+        report.verdict = format!("{}: {}", tile.name, report.verdict);
+        call.note(report.verdict.clone());
+        if report.total.ways > 1 {
+            call.note(format!("for {}: {}", tile.name, report.cure()?.verdict));
+        }
+        if worst.costs.is_empty() || report.total.ways > worst.total.ways {
+            worst = report;
+        }
+    }
+    remark_on_rule(call, &worst);
+    Ok(worst.into())
+}
+
 fn banks(call: &mut Call) -> Result<Value> {
+    if let Some(Value::Kernel(plan)) = call.value(0) {
+        return kernel_banks(call, plan);
+    }
     let tensor = shared_tensor(call)?;
     let report = analysis::banks(&tensor, &requests(call, &tensor)?, call.target)?;
     remark_on_coverage(call, &report.traffic)?;

@@ -45,6 +45,11 @@ macro_rules! mfma {
         "make_mma_atom(rocdl.MFMA(16, 16, 16, Float16))"
     };
 }
+macro_rules! scaled {
+    () => {
+        "make_mma_atom(SM120_16x8x32_TN_VS<float_e4m3_t, float_e4m3_t, float, float_ue8m0_t, 32>{})"
+    };
+}
 macro_rules! ldmatrix {
     () => {
         "make_copy_atom(SM75_U32x4_LDSM_N, Float16)"
@@ -131,6 +136,22 @@ pub const OPS: &[Op] = &[
         "!fly.layout<((16,4),(4,1)):((16,4),(1,16))>"
     )
     .members(&["tv_layout_C", "LayoutC_TV", "CLayout"]),
+    accessor!(
+        "layout_SFA_tv",
+        |call| scale_tv(call, 0),
+        "Which thread of a block-scaled SM120 atom has the scale of each element of A.",
+        scaled!(),
+        "!fly.layout<((2,2,8),32):((8,0,1),16)>"
+    )
+    .members(&["SFALayout"]),
+    accessor!(
+        "layout_SFB_tv",
+        |call| scale_tv(call, 1),
+        "The same for B.",
+        scaled!(),
+        "!fly.layout<((4,8),32):((0,1),8)>"
+    )
+    .members(&["SFBLayout"]),
     accessor!(
         "layout_src_tv",
         |call| copy_tv(call, Some(Side::Src)),
@@ -256,6 +277,13 @@ fn mma_tv(call: &Call, operand: Operand) -> Result<Value> {
         atom.blocks
     );
     Ok(atom.tv(operand).clone().into())
+}
+
+fn scale_tv(call: &Call, input: usize) -> Result<Value> {
+    let layouts = call.get::<MmaAtom>(0)?.scale_tv;
+    Ok(layouts.ok_or_else(|| call.mismatch(0, "a block-scaled atom of SM120"))?[input]
+        .clone()
+        .into())
 }
 
 fn copy_tv(call: &Call, side: Option<Side>) -> Result<Value> {

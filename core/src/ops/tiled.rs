@@ -60,6 +60,19 @@ impl FromValue for Whole<TiledMma> {
     }
 }
 
+impl Value {
+    /// The threads of a tiled copy or a tiled MMA, which CuTe calls its size.
+    pub fn threads(&self) -> Option<Result<i64>> {
+        match self {
+            Self::TiledCopy(copy) => Some(copy.threads()),
+            Self::TiledMma(mma) => Some(mma.threads()),
+            Self::ThrCopy(slice) => Some(slice.tiling.threads()),
+            Self::ThrMma(slice) => Some(slice.tiling.threads()),
+            _ => None,
+        }
+    }
+}
+
 /// A thread's index: an int, or FlyDSL's tuple of one.
 struct Thread(Int);
 

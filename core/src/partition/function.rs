@@ -1,9 +1,11 @@
 //! The function from (thread, value) to an index in a tile, in a form that is cheap to invert.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Owner;
-use crate::algebra::Layout;
+use crate::algebra::{Layout, gcd};
 use crate::diagnostic::{Result, budget, ensure, error};
 
 /// One leaf of a thread/value layout.
@@ -15,12 +17,48 @@ pub(super) struct Digit {
     step: Owner,
     /// The greatest index that the digits after this one make.
     reach: i64,
+    /// What divides every index that this digit and the later ones make.
+    grain: i64,
+}
+
+impl Digit {
+    /// The steps after which the later digits may make the rest of `index`.
+    fn choices(&self, index: i64) -> Range<i64> {
+        match self.stride {
+            _ if index % self.grain.max(1) != 0 => 0..0,
+            0 => 0..if index > self.reach { 0 } else { self.extent },
+            stride => {
+                let least = ((index - self.reach).max(0) as u64).div_ceil(stride as u64) as i64;
+                least..(index / stride).min(self.extent - 1) + 1
+            }
+        }
+    }
+}
+
+/// The lowest owner that `ranked` gives `index`, if it is found within `tries`.
+fn lowest(ranked: &[Digit], index: i64, tries: &mut u32) -> Option<Owner> {
+    let Some((digit, later)) = ranked.split_first() else {
+        return (index == 0).then(Owner::default);
+    };
+    for steps in digit.choices(index).take(if digit.stride == 0 { 1 } else { usize::MAX }) {
+        *tries = tries.checked_sub(1)?;
+        if let Some(owner) = lowest(later, index - steps * digit.stride, tries) {
+            return Some(owner.plus(digit.step, steps));
+        }
+    }
+    None
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Function {
-    /// A layout; its leaves are sorted by falling stride.
-    Strided { layout: Layout, digits: Vec<Digit>, overlaps: bool },
+    /// A layout.
+    Strided {
+        layout: Layout,
+        /// Its leaves by falling stride.
+        digits: Vec<Digit>,
+        /// Where leaves overlap, the same by falling weight in the owner.
+        ranked: Option<Vec<Digit>>,
+    },
     /// Each bit of the thread and of the value stands for an index, and those combine by XOR.
     Linear {
         bases: Vec<(i64, Owner)>,
@@ -65,23 +103,33 @@ impl Function {
                     "a thread/value layout needs positive extents and plain strides of 0 or more, unlike {layout}"
                 );
                 if extent > 1 {
-                    digits.push(Digit { extent, stride, step, reach: 0 });
+                    digits.push(Digit { extent, stride, step, reach: 0, grain: 0 });
                 }
                 step = Owner::default().plus(step, extent);
             }
         }
+        let with_reaches = |mut digits: Vec<Digit>| -> Result<Vec<Digit>> {
+            let (mut reach, mut grain) = (0_i64, 0);
+            for digit in digits.iter_mut().rev() {
+                grain = gcd(grain, digit.stride);
+                (digit.reach, digit.grain) = (reach, grain);
+                reach = (digit
+                    .stride
+                    .checked_mul(digit.extent - 1)
+                    .and_then(|span| span.checked_add(reach)))
+                .ok_or_else(|| error!("the indices of {layout} do not fit in 64 bits"))?;
+            }
+            Ok(digits)
+        };
         digits.sort_by_key(|digit| -digit.stride);
-        let (mut reach, mut overlaps) = (0_i64, false);
-        for digit in digits.iter_mut().rev() {
-            digit.reach = reach;
-            overlaps |= digit.stride != 0 && digit.stride <= reach;
-            reach = (digit
-                .stride
-                .checked_mul(digit.extent - 1)
-                .and_then(|span| span.checked_add(reach)))
-            .ok_or_else(|| error!("the indices of {layout} do not fit in 64 bits"))?;
-        }
-        Ok(Self::Strided { layout, digits, overlaps })
+        let digits = with_reaches(digits)?;
+        let overlaps = digits.iter().any(|digit| digit.stride != 0 && digit.stride <= digit.reach);
+        let ranked = overlaps.then(|| {
+            let mut ranked = digits.clone();
+            ranked.sort_by_key(|digit| std::cmp::Reverse(digit.step));
+            with_reaches(ranked)
+        });
+        Ok(Self::Strided { ranked: ranked.transpose()?, layout, digits })
     }
 
     pub fn linear(threads: &[i64], values: &[i64]) -> Self {
@@ -130,7 +178,7 @@ impl Function {
     /// bound that no index reaches.
     pub fn copies_and_bound(&self) -> Option<(i64, i64)> {
         match self {
-            Self::Strided { overlaps: true, .. } => None,
+            Self::Strided { ranked: Some(_), .. } => None,
             Self::Strided { digits, .. } => Some((
                 digits.iter().filter(|digit| digit.stride == 0).map(|digit| digit.extent).product(),
                 digits
@@ -147,7 +195,7 @@ impl Function {
     /// The lowest owner of `index`.
     pub fn first(&self, mut index: i64) -> Option<Owner> {
         match self {
-            Self::Strided { overlaps: true, .. } => self.all(index).ok()?.into_iter().min(),
+            Self::Strided { ranked: Some(ranked), .. } => lowest(ranked, index, &mut { MAX_TRIES }),
             Self::Strided { digits, .. } => {
                 let mut owner = Owner::default();
                 for digit in digits.iter().take_while(|digit| digit.stride > 0) {
@@ -183,19 +231,10 @@ impl Function {
                 for digit in digits {
                     let mut next = Vec::new();
                     for (rest, owner) in partial {
-                        // Only these steps leave a rest that the later digits can make.
-                        let (least, most) = match digit.stride {
-                            0 if rest > 0 => continue,
-                            0 => (0, digit.extent - 1),
-                            stride => (
-                                ((rest - digit.reach).max(0) as u64).div_ceil(stride as u64) as i64,
-                                (rest / stride).min(digit.extent - 1),
-                            ),
-                        };
-                        within_limit(next.len(), (most - least + 1).max(0))?;
+                        let choices = digit.choices(rest);
+                        within_limit(next.len(), (choices.end - choices.start).max(0))?;
                         next.extend(
-                            (least..=most)
-                                .map(|n| (rest - n * digit.stride, owner.plus(digit.step, n))),
+                            choices.map(|n| (rest - n * digit.stride, owner.plus(digit.step, n))),
                         );
                     }
                     partial = next;
@@ -219,6 +258,8 @@ impl Function {
 }
 
 const MAX_OWNERS: i64 = 65_536;
+/// Inverting overlapping leaves is a knapsack problem, and a picture does it for every cell.
+const MAX_TRIES: u32 = 1024;
 
 /// Clears from `index` each top bit that a vector of `image` has.
 fn eliminate(image: &[(i64, Owner)], index: i64, owner: Owner) -> (i64, Owner) {

@@ -1,6 +1,6 @@
 //! A register fragment regrouped for the atoms of a tiled copy.
 
-use super::{TiledCopy, compact, line, pair, size, split};
+use super::{TiledCopy, compact, line, size, split};
 use crate::algebra::{self, Dim, Layout};
 use crate::diagnostic::{Result, ensure};
 
@@ -25,7 +25,7 @@ impl TiledCopy {
 
         // The copy's later values step through the fragment's repeats, in the order of the tile.
         let steps = if held > group { split(&values, group)?.1 } else { line(1, 0) };
-        let spread: Vec<_> = tile.iter().map(|extent| extent + 1).collect();
+        let spread: Vec<_> = tile.iter().map(|extent| extent.saturating_add(1)).collect();
         let apart = Layout::new(&compact(&tile)?.shape(), &compact(&spread)?.stride())?;
         let steps = algebra::composition(&apart, &steps)?;
         let mut steps: Vec<_> =
@@ -58,8 +58,7 @@ impl TiledCopy {
         );
         let (atom, atoms) = split(&values, self.atom.values)?;
         let by_atom = Layout::list([algebra::coalesce(&atom), algebra::coalesce(&atoms)]);
-        let (atom, atoms) = pair(&algebra::composition(&Layout::list(inside), &by_atom)?)?;
-        modes.insert(0, Layout::list([atom, atoms]));
+        modes.insert(0, algebra::composition(&Layout::list(inside), &by_atom)?);
         Ok(Layout::list(modes))
     }
 }

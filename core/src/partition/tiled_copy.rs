@@ -80,6 +80,27 @@ impl TiledCopy {
         Ok(Self { replicates: true, ..Self::new(atom, mma.tv(operand)?, tile)? })
     }
 
+    /// The smallest copy of C: each thread's first values, as many as one atom moves.
+    pub fn for_one_atom_of_c(atom: CopyAtom, mma: &TiledMma) -> Result<Self> {
+        let ([rows, columns], (threads, values)) =
+            (mma.tile(Operand::C), pair(&mma.tv(Operand::C)?)?);
+        let (held, moved) = (size(&values)?, atom.values);
+        ensure!(
+            held % moved == 0,
+            "the atom moves {moved} values for each thread, but a thread has {held} of C"
+        );
+        let tv = Layout::list([threads, split(&values, moved)?.0]);
+        // The tile is just the rows and the columns that those values lie in.
+        let along = |strides: [i64; 2]| {
+            let axis = Layout::list([line(rows, strides[0]), line(columns, strides[1])]);
+            algebra::composition(&axis, &tv).map(|positions| positions.filter())
+        };
+        let tile = Tile::list([along([1, 0])?.into(), along([0, 1])?.into()]);
+        let inside =
+            algebra::left_inverse(&algebra::composition(&compact(&[rows, columns])?, &tile)?)?;
+        Ok(Self { replicates: true, ..Self::new(atom, algebra::composition(&inside, &tv)?, tile)? })
+    }
+
     fn tile_modes(&self) -> Result<Vec<Layout>> {
         let modes = super::tile_modes(&self.tile)?.into_iter().collect::<Option<Vec<_>>>();
         modes.ok_or_else(|| error!("a copy's tile needs a size in each mode, unlike {}", self.tile))

@@ -118,6 +118,10 @@ impl TiledMma {
         [rows, columns * self.atom.blocks]
     }
 
+    pub fn threads(&self) -> Result<i64> {
+        size(&self.vmnk)
+    }
+
     /// `vmnk`, then a mode for the lanes that SM70's quad pairs leave unused.
     fn all_lanes(&self) -> Result<Layout> {
         Ok(Layout::list([self.vmnk.clone(), algebra::complement(&self.vmnk, None)?]))

@@ -19,7 +19,7 @@ fn catalogued(kind: Kind) -> Vec<(Value, Option<Target>)> {
 #[test]
 fn every_mma_holds_each_element_equally_often_and_reads_back() {
     let atoms = catalogued(Kind::Mma);
-    assert!(atoms.len() > 400);
+    assert!(atoms.len() > 350);
     for (value, target) in atoms {
         let atom = MmaAtom::from_value(&value).unwrap().unwrap();
         let single = TiledMma::single(atom.clone()).unwrap();

@@ -1,10 +1,12 @@
 use std::rc::Rc;
 
 use tilescope_core::analysis::{BankReport, wavefronts};
+use tilescope_core::diagnostic::budget;
 use tilescope_core::hardware::Direction::{Load, Store};
 use tilescope_core::hardware::Target::{Gfx942, Gfx950, Gfx1100, Gfx1201, Sm90};
 use tilescope_core::hardware::{Confidence, SharedOp, Target};
 use tilescope_core::ops::FromValue;
+use tilescope_core::program::Session;
 
 use crate::{refuses, row_on, shown, value_on};
 
@@ -145,8 +147,8 @@ fn anything_with_owners_can_be_the_access() {
         report(&format!("banks(smem(Float16, (32,64):(64,1)), load=({mma}, MmaOperand.A))"), Sm90);
     assert_eq!((operand.total.ways, operand.traffic.accesses[0].vector), (8, 2));
     assert_eq!(ways("Float32, (32,16):(24,1)", &format!("store={mma}"), Sm90), 1);
-    // Sixteen 4-bit values share two words; rows of 128 bytes all start in bank 0.
-    assert_eq!(ways("Int4, (32,256):(256,1)", "load=((32,16):(1,32), (32,16))", Sm90), 16);
+    // A lane takes 32 4-bit values at once, and rows of 128 bytes all start in bank 0.
+    assert_eq!(ways("Int4, (32,256):(256,1)", "load=((32,16):(1,32), (32,16))", Sm90), 8);
     assert_eq!(ways("Int4, 32:1", "load=32:1", Sm90), 1);
     let both = report(
         &format!(
@@ -175,4 +177,44 @@ fn an_access_that_cannot_run_is_an_error() {
         "from memory by itself",
     );
     refuses(&banks("smem(Float16, (65536,65536):(65536,1))", &load), "more than the 4194304");
+}
+
+#[test]
+fn a_triton_layout_is_an_access_and_a_tile() {
+    let blocked = "#ttg.blocked<{sizePerThread = [1, 8], threadsPerWarp = [32, 1], warpsPerCTA = [2, 1], order = [1, 0]}>";
+    let ways = |phases: i64| {
+        let shared = format!(
+            "#ttg.swizzled_shared<{{vec = 8, perPhase = 1, maxPhase = {phases}, order = [1, 0]}}>"
+        );
+        let tile = format!("triton(\"!ttg.memdesc<64x64xf16, {shared}, #ttg.shared_memory>\")");
+        report(&format!("banks({tile}, load=triton(\"tensor<64x64xf16, {blocked}>\"))"), Sm90)
+            .total
+            .ways
+    };
+    assert_eq!([1, 4, 8].map(ways), [8, 2, 1]);
+}
+
+#[test]
+fn a_kernel_is_judged_by_its_worst_buffer() {
+    let transpose = |through: &str| {
+        let tensors = "gmem(Float32, (256,256):(256,1)), gmem(Float32, (256,256):(1,256))";
+        let copy = |order| {
+            format!("make_tiled_copy_tv(make_copy_atom(UniversalCopy32b(), Float32), {order})")
+        };
+        let (load, store) =
+            (copy("(8,32):(32,1), (4,1):(1,0)"), copy("(32,8):(1,32), (1,4):(0,1)"));
+        let kernel = format!(
+            "copy_kernel({tensors}, load={load}, store={store}, through=smem(Float32, {through}))"
+        );
+        report(&format!("banks({kernel})"), Sm90).total.ways
+    };
+    assert_eq!([transpose("(32,32):(32,1)"), transpose("(32,32):(33,1)")], [32, 1]);
+    let direct = report("a = gmem(Float32, 1024)\nbanks(copy_kernel(a, a))", Sm90);
+    assert_eq!((direct.total.ways, direct.total.wavefronts), (1, 0));
+}
+
+#[test]
+fn the_first_screen_needs_no_worker() {
+    let source = format!("banks(smem(Float16, (64,64):(64,1)), load={LDMATRIX})");
+    assert!(!Session::default().evaluate(&source, None, budget::KEYSTROKE).is_pending());
 }

@@ -137,7 +137,7 @@ fn padding_states_its_bytes_and_gives_way_to_a_swizzle() {
         "Conflict-free: padding each 64 elements to 80, at a cost of 480 bytes"
     );
     let swizzled = search("Float16, (16,64):(80,1)", &read_rows, Target::Gfx942, Candidates::All);
-    assert_eq!(swizzled.verdict, "Conflict-free: S<3,3,3>, in 480 bytes less");
+    assert_eq!(swizzled.verdict, "Conflict-free: S<2,4,2>, in 480 bytes less");
 }
 
 #[test]

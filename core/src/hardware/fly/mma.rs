@@ -105,7 +105,10 @@ impl MmaFamily {
         let (python, type_name, settings) = self.spelling();
         let ([m, n, k], [a, b, c]) = (shape, types);
         let typed = || FORMS.iter().filter(|form| self.includes(form) && form.takes(types));
-        let fitting: Vec<_> = typed().filter(|form| form.shape == shape).collect();
+        let mut fitting: Vec<_> = typed().filter(|form| form.shape == shape).collect();
+        // FlyDSL means the form with one block where there is one.
+        let blocks = fitting.iter().map(|form| form.blocks).min();
+        fitting.retain(|form| Some(form.blocks) == blocks);
         let Some(form) =
             fitting.iter().find(|form| form.targets.contains(&target)).or(fitting.first())
         else {

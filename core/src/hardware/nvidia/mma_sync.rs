@@ -157,6 +157,8 @@ fn sm120(name: &str, k: i64, parameters: &Parameters) -> Result<MmaAtom> {
     let (shape, slot_bits) = ([16, 8, k], 256 / k);
     let mut atom = MmaAtom::new(names, shape, types, mode(&[(32, 1)]), layouts(shape, slot_bits));
     atom.slot_bits[..2].fill(Some(slot_bits));
+    atom.scale_tv = scaled
+        .then(|| [tv(&[(2, 8), (2, 0), (8, 1)], &[(k, 16)]), tv(&[(4, 0), (8, 1)], &[(k, 8)])]);
     Ok(atom)
 }
 

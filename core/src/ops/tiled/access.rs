@@ -1,9 +1,9 @@
 //! What can stand for an access, and the [`ThreadMap`] that each becomes.
 
 use super::{Whole, thread_of};
-use crate::algebra::{Int, IntTuple, Tensor};
+use crate::algebra::{Inputs, Int, IntTuple, Tensor};
 use crate::diagnostic::{Result, bail, ensure, error};
-use crate::hardware::{Direction, Operand, Side};
+use crate::hardware::{Direction, Operand, Registers, Side, Transfer};
 use crate::ops::{FromValue, Value};
 use crate::partition::{Coord, ThreadMap, TiledCopy, TiledMma, extents};
 
@@ -12,6 +12,7 @@ pub fn shape_of(value: &Value) -> Result<Coord> {
     let shape = match value {
         Value::Layout(layout) => return extents(layout),
         Value::Tensor(tensor) => return extents(&tensor.layout),
+        Value::Linear(linear) => return Ok(linear.shape[..].into()),
         Value::Tile(tile) => tile.sizes()?,
         _ => IntTuple::from_value(value)?
             .ok_or_else(|| error!("this must be a shape or a tensor, not {}", value.noun()))?,
@@ -42,6 +43,20 @@ pub fn thread_map(
             })?;
             ThreadMap::new(tv, shape).map(Some)
         }
+        Value::Linear(linear) => {
+            let Inputs::Distributed { register, lane, .. } = &linear.inputs else {
+                return Ok(None);
+            };
+            let mut map = ThreadMap::linear(
+                &linear.shape,
+                &linear.thread_bases(),
+                register,
+                1 << lane.len().min(61),
+            )?;
+            let bits = linear.element.map(|element| element.bits().into());
+            map.registers = bits.map(|bits| Registers { vendor: None, bits, slot_bits: bits });
+            Ok(Some(map))
+        }
         Value::List(pair) => match &pair[..] {
             [mma, which @ Value::Text(_)] | [which @ Value::Text(_), mma] => {
                 thread_map(mma, Operand::from_value(which)?, side, shape)
@@ -64,8 +79,7 @@ pub fn accesses(
     shape: &[i64],
 ) -> Result<Vec<(Direction, ThreadMap)>> {
     if let Some(map) = thread_map(value, operand, Some(direction.into()), Some(shape))? {
-        let by_lanes = map.registers.is_some()
-            || !matches!(map.transfer, crate::hardware::Transfer::Widest(_));
+        let by_lanes = map.registers.is_some() || !matches!(map.transfer, Transfer::Widest(_));
         if let Some(instruction) = map.instruction.as_ref().filter(|_| !by_lanes) {
             bail!("{instruction} takes this operand from memory by itself, so no lane accesses it");
         }
@@ -75,7 +89,7 @@ pub fn accesses(
         Value::None => return Ok(Vec::new()),
         Value::List(items) => items,
         _ => bail!(
-            "a {direction} is a tiled copy, (tiled_mma, MmaOperand.A), a thread/value layout or a list of those, not {}",
+            "a {direction} is a tiled copy, (tiled_mma, MmaOperand.A), a thread/value or Triton layout, or a list of those, not {}",
             value.noun()
         ),
     };

@@ -54,6 +54,14 @@ pub const OPS: &[Op] = &[
     for_operand!("A", Operand::A, "!fly.tile<[32:1|16:1]>"),
     for_operand!("B", Operand::B, "!fly.tile<[16:1|16:1]>"),
     for_operand!("C", Operand::C, "!fly.tile<[32:1|16:1]>"),
+    Op::new("make_tiled_copy_C_atom", "atom, tiled_mma|mma", |call| {
+        Ok(TiledCopy::for_one_atom_of_c(call.get(0)?, &call.get::<Whole<TiledMma>>(1)?.0)?.into())
+    })
+    .help("The smallest copy of C: one atom's worth of each thread's values, for an epilogue.")
+    .example(
+        "make_tiled_copy_C_atom(make_copy_atom(SM90_U32x4_STSM_N, Float16), SM90_64x64x16_F16F16F16_SS).tile_mn",
+        "!fly.tile<[(8,4,2):(1,16,8)|(4,2,2):(2,1,8)]>",
+    ),
     Op::new("make_tiled_copy_S", "atom, tiled_copy", |call| like(call, Side::Src))
         .help("A copy by another atom, with the source layout of a tiled copy.")
         .example(with_copy!("make_tiled_copy_S(make_copy_atom(UniversalCopy32b(), Float32), tc).tile_mn"), "!fly.tile<[4|32]>"),
