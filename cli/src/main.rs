@@ -1,6 +1,9 @@
 //! The terminal's face of tilescope: files in, text out. Each subcommand has its own file.
 
+#[cfg(feature = "gpu")]
+mod bench;
 mod check;
+mod emit;
 mod eval;
 mod input;
 mod link;
@@ -26,6 +29,11 @@ enum Command {
     Eval(eval::Eval),
     /// Report the errors of a script, or the wrong types in a dump
     Check(check::Check),
+    /// Print a kernel as WGSL
+    Emit(emit::Emit),
+    /// Run each kernel on the GPU, check its output, and time it
+    #[cfg(feature = "gpu")]
+    Bench(bench::Bench),
     /// Print the permalink that opens the input in the page
     Link(link::Link),
     /// Serve the page on this machine
@@ -39,6 +47,9 @@ impl Command {
         match self {
             Self::Eval(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Emit(command) => command.run(),
+            #[cfg(feature = "gpu")]
+            Self::Bench(command) => command.run(),
             Self::Link(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Completions { shell } => {

@@ -1,7 +1,7 @@
 //! One kernel, verified and then timed.
 
 use tilescope_core::diagnostic::{Error, Result};
-use tilescope_core::kernel::{Kernel, Plan, Problem};
+use tilescope_core::kernel::{Kernel, Plan, Problem, Verdict};
 
 use crate::program::Program;
 use crate::{Gpu, Record, Timing};
@@ -26,6 +26,11 @@ impl Effort {
 const MAX_BATCH: u32 = 8192;
 
 impl Gpu {
+    /// Runs `kernel` once on `problem`, and judges its output.
+    pub async fn verify(&self, kernel: &Kernel, problem: &Problem) -> Result<Verdict> {
+        problem.check(Program::new(self, kernel).await?.run(&problem.buffers).await?)
+    }
+
     /// Runs `kernel`, which claims to compute `plan`, on `problem`. It is timed only if it is right.
     pub async fn measure(
         &self,

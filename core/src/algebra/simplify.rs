@@ -295,19 +295,20 @@ impl Sum {
             return Some(quotient);
         }
         let (quotient, rest) = self.reduce(by)?;
-        if let Some((part, high, _)) = rest.partial_cut(by) {
-            return quotient.plus(high.over(by / part)?);
-        }
+        let bounds = rest.bounds().map(|(low, high)| (low.div_euclid(by), high.div_euclid(by)));
         quotient.plus(match rest.lone_term().map(Term::digit) {
+            // A cut of a symbol is a quotient of it again, so this case comes first.
+            Some((whole, low, None)) if whole.as_symbol().is_some() => {
+                Self::factor(whole.over(&low.checked_mul(by)?.into()).ok()?, bounds)
+            }
             Some((whole, low @ 2.., None)) => Self::of(whole)?.over(low.checked_mul(by)?)?,
             Some((whole, low, Some(size))) if size % by == 0 => {
                 Self::of(whole)?.over(low.checked_mul(by)?)?.modulo(size / by)?
             }
-            _ => {
-                let bounds =
-                    rest.bounds().map(|(low, high)| (low.div_euclid(by), high.div_euclid(by)));
-                Self::opaque(BinOp::Div, &rest, &Self::constant(by), bounds)?
-            }
+            _ => match rest.partial_cut(by) {
+                Some((part, high, _)) => high.over(by / part)?,
+                None => Self::opaque(BinOp::Div, &rest, &Self::constant(by), bounds)?,
+            },
         })
     }
 

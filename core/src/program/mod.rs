@@ -7,6 +7,7 @@ mod dump;
 mod evaluation;
 mod interpreter;
 mod json;
+mod kernels;
 mod literal;
 mod names;
 mod printout;
@@ -18,4 +19,5 @@ mod units;
 mod unknown;
 
 pub use evaluation::{Evaluation, Origin, Outcome, Row, SourceKind};
+pub use kernels::KernelRow;
 pub use session::{MAX_DUMP_BYTES, MAX_SCRIPT_BYTES, Session, evaluate};
