@@ -43,18 +43,26 @@ fn bases(encoding: Encoding, shape: &[i64]) -> Result<([Bases; 3], Bases)> {
         return slice(encoding, shape);
     }
     let rank = shape.len();
+    // Triton sizes an MFMA layout's registers by the whole tensor, and lets blocks split its K.
+    let mfma =
+        if encoding.kind == "dot_op" { encoding.parent()? } else { encoding }.kind == "amd_mfma";
     let (share, block) = match encoding.kind {
         "linear" => (shape.to_vec(), Vec::new()),
         "dot_op" => {
             let (k, mut blocks) = (dot(encoding, rank)?.k, encoding.parent()?.cluster(rank)?);
-            blocks.iter_mut().for_each(|basis| basis[k] = 0);
+            if !mfma {
+                blocks.iter_mut().for_each(|basis| basis[k] = 0);
+            }
             split_cluster(shape, blocks)
         }
         _ => split_cluster(shape, encoding.cluster(rank)?),
     };
-    let (mut tiling, order) = tile(encoding, &share)?;
+    let (mut tiling, order) = tile(encoding, if mfma { shape } else { &share })?;
     tiling.fit(&share, &order)?;
     let mut inputs = [Register, Lane, Warp].map(|input| tiling.take(input));
+    if encoding.kind == "blocked" {
+        drop_spare_registers(&mut inputs);
+    }
     if encoding.kind != "linear" {
         return Ok((inputs, block));
     }
@@ -70,8 +78,12 @@ fn slice(encoding: Encoding, shape: &[i64]) -> Result<([Bases; 3], Bases)> {
     whole.insert(dim, 1);
     let (mut inputs, mut block) = bases(encoding.parent()?, &whole)?;
     inputs.iter_mut().flatten().chain(&mut block).for_each(|basis| _ = basis.remove(dim));
-    inputs[0].retain(|basis| basis.iter().any(|&at| at != 0));
+    drop_spare_registers(&mut inputs);
     Ok((inputs, block))
+}
+
+fn drop_spare_registers([registers, ..]: &mut [Bases; 3]) {
+    registers.retain(|basis| basis.iter().any(|&at| at != 0));
 }
 
 /// What one block covers once, and the order in which registers repeat that.
@@ -95,7 +107,7 @@ fn tile(encoding: Encoding, shape: &[i64]) -> Result<(Tiling, Vec<usize>)> {
         }
         "nvidia_mma" => nvidia(&mut tiling, source, dot, matrix(rank)?, &order)?,
         "amd_mfma" => mfma(&mut tiling, source, dot, matrix(rank)?, shape, &order)?,
-        "amd_wmma" => wmma(&mut tiling, source, dot, matrix(rank)?, shape, &order)?,
+        "amd_wmma" => wmma(&mut tiling, source, dot, matrix(rank)?, &order)?,
         parent => return Err(encoding.unsupported(format_args!("a {parent} parent"))),
     }
     if let Some(dot) = dot {
@@ -170,13 +182,21 @@ fn nvidia(
     tiling.steps(Warp, &source.each("warpsPerCTA", order.len())?, &order, dot.map(|dot| dot.k))
 }
 
-/// The side of an AMD instruction's square tile.
-fn side(source: Encoding, sides: &[i64]) -> Result<i64> {
+/// The M and N of an AMD instruction, which must be among `known`.
+fn sides(source: Encoding, known: &[[i64; 2]]) -> Result<[i64; 2]> {
     match source.optional("instrShape", Attribute::ints)?.as_deref() {
-        None => Ok(16),
-        Some([m, n, ..]) if m == n && sides.contains(m) => Ok(*m),
+        None => Ok([16, 16]),
+        Some(&[m, n, ..]) if known.contains(&[m, n]) => Ok([m, n]),
         Some(shape) => Err(source.unsupported(format_args!("instrShape = {shape:?}"))),
     }
+}
+
+/// The dimension in which a lane holds runs of a result and the other one, and their extents.
+fn oriented(source: Encoding, at: Matrix, [m, n]: [i64; 2]) -> Result<([usize; 2], [i64; 2])> {
+    Ok(match source.flag("isTransposed")? || source.flag("isTranspose")? {
+        true => ([at.columns, at.rows], [n, m]),
+        false => ([at.rows, at.columns], [m, n]),
+    })
 }
 
 fn tiles_per_warp(source: Encoding, rank: usize) -> Result<Vec<i64>> {
@@ -204,24 +224,24 @@ fn mfma(
     shape: &[i64],
     order: &[usize],
 ) -> Result<()> {
-    let (side, rank) = (side(source, &[16, 32])?, shape.len());
+    let (sides, rank) = (sides(source, &[[16, 16], [32, 32], [4, 64], [64, 4]])?, shape.len());
     let (warps, tiles) = (source.each("warpsPerCTA", rank)?, tiles_per_warp(source, rank)?);
     if let Some(Dot { k, other, width }) = dot {
+        let side = sides[usize::from(other == at.columns)];
         amd_tile(tiling, [k, other], width, side, 64)?;
-        tiling.fill(k, shape[k])?;
+        tiling.fill(k, shape[k].max(if side == 64 { 16 * width } else { 1 }))?;
         tiling.step(Register, other, tiles[other])?;
         return tiling.steps(Warp, &warps, order, Some(k));
     }
-    let dims =
-        if source.flag("isTransposed")? { [at.columns, at.rows] } else { [at.rows, at.columns] };
+    let (dims, [length, side]) = oriented(source, at, sides)?;
     let doubles = source.optional("elementBitWidth", Attribute::int)? == Some(64)
         || source.optional("elementType", Attribute::word)? == Some("f64");
     amd_tile(tiling, dims, if doubles { 1 } else { 4 }, side, 64)?;
-    tiling.fill(dims[0], side)?;
+    tiling.fill(dims[0], length)?;
     order.iter().try_for_each(|&dim| {
         tiling.step(Register, dim, tiles[dim])?;
         tiling.step(Warp, dim, warps[dim])?;
-        tiling.fill(dim, shape[dim])
+        if dim == at.columns { tiling.fill(dim, shape[dim]) } else { Ok(()) }
     })
 }
 
@@ -230,15 +250,14 @@ fn wmma(
     source: Encoding,
     dot: Option<Dot>,
     at: Matrix,
-    shape: &[i64],
     order: &[usize],
 ) -> Result<()> {
-    let (side, rank, version) = (side(source, &[16])?, shape.len(), source.int("version")?);
+    let (sides, rank, version) =
+        (sides(source, &[[16, 16], [32, 16]])?, order.len(), source.int("version")?);
     if !(1..=3).contains(&version) {
         return Err(source.unsupported(format_args!("version = {version}")));
     }
-    let transposed = source.flag("isTranspose")? || source.flag("isTransposed")?;
-    let dims = if transposed { [at.columns, at.rows] } else { [at.rows, at.columns] };
+    let ((dims, _), side) = (oriented(source, at, sides)?, 16);
     match (dot, version) {
         // RDNA3 repeats its operands in both halves of a wave, and interleaves its results.
         (Some(Dot { k, other, width }), 1) => {
@@ -252,6 +271,13 @@ fn wmma(
         }
         (None, _) => amd_tile(tiling, dims, 8, side, 32)?,
     }
+    if let Some(Dot { k, .. }) = dot {
+        let depth = source.optional("instrShape", |shape| shape.ints()?.get(2).copied())?;
+        tiling.fill(k, depth.unwrap_or(16))?;
+    }
+    if dot.is_none_or(|dot| dot.other == dims[0]) {
+        tiling.fill(dims[0], sides[0])?;
+    }
     let (mut registers, mut warps) = if source.has("warpsPerCTA") {
         let mut grid = Tiling::new(rank);
         grid.steps(Register, &tiles_per_warp(source, rank)?, order, None)?;
@@ -262,9 +288,6 @@ fn wmma(
         (read("register")?, read("warp")?)
     };
     if let Some(Dot { k, .. }) = dot {
-        let depth = source.optional("instrShape", |shape| shape.ints()?.get(2).copied())?;
-        tiling.fill(k, depth.unwrap_or(16))?;
-        tiling.fill(k, shape[k])?;
         registers.iter_mut().chain(&mut warps).for_each(|basis| basis[k] = 0);
         registers.retain(|basis| basis.iter().any(|&at| at != 0));
     }

@@ -123,8 +123,7 @@ impl<'a> Encoding<'a> {
             _ if self.has("rank") => Some(self.int("rank")? as usize),
             _ => [&["lane"][..], &["register"], &["ctaLayout", "warp"], &["ctaLayout", "register"]]
                 .iter()
-                .find_map(|path| Some(self.bases(path, None).ok()?.first()?.len()))
-                .or((self.kind == "amd_wmma").then_some(2)),
+                .find_map(|path| Some(self.bases(path, None).ok()?.first()?.len())),
         };
         let sound = rank.is_none_or(|rank| (1..=MAX_RANK).contains(&rank));
         ensure!(sound, "a layout has 1 to {MAX_RANK} dimensions");

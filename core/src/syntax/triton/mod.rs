@@ -34,7 +34,11 @@ pub fn read_type(text: &str) -> Result<LinearLayout> {
 
     let attribute = Attribute::read(&format!("#{attribute}"))?;
     let encoding = Encoding::new(&attribute)?;
-    let rank = encoding.rank()?.unwrap_or(shape.len().min(2));
+    let rank = encoding.rank()?.unwrap_or(shape.len().min(if encoding.is_shared() {
+        2
+    } else {
+        MAX_RANK
+    }));
     // A shared buffer's leading dimensions count its copies, which all have one layout.
     if encoding.is_shared() && shape.len() > rank {
         shape.drain(..shape.len() - rank);

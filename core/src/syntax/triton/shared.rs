@@ -20,16 +20,19 @@ pub(super) fn inputs(encoding: Encoding, shape: &[i64]) -> Result<(Inputs, Bases
     let (order, phases) = (order(encoding, shape.len())?, phases(encoding)?);
     let mut tiling = Tiling::new(shape.len());
     if encoding.kind == "swizzled_shared" {
-        swizzled_box(&mut tiling, &shape, &order, &phases)?;
+        swizzled_box(&mut tiling, &shape, &order[..order.len().min(2)], &phases)?;
+        tiling.fit(&shape, &order)?;
     } else {
         let mut sides: Vec<i64> = shape.iter().map(|&extent| extent.min(TMA_SIDE)).collect();
+        let mut box_order: Vec<usize> = (0..shape.len()).rev().collect();
         if encoding.int("swizzlingByteWidth")? > 0 {
+            box_order.reverse();
             let (row, extent) = (phases.vector * phases.phases, shape[order[0]]);
             ensure!(extent >= row, "the swizzle needs rows of {row} elements, not {extent}");
             sides[order[0]] = row;
         }
         swizzled_box(&mut tiling, &sides, &order, &phases)?;
-        tiling.fit(&shape, &(0..shape.len()).collect::<Vec<_>>())?;
+        tiling.fit(&shape, &box_order)?;
     }
     Ok((Inputs::Shared { offset: tiling.take(Input::Register) }, block))
 }
@@ -73,6 +76,7 @@ fn phases(encoding: Encoding) -> Result<Phases> {
     Ok(Phases { vector: (128 / bits?).max(1), per_phase: 128 / bytes, phases: bytes / 16 })
 }
 
+/// The first of `order` is contiguous, and the others count its rows.
 fn swizzled_box(
     tiling: &mut Tiling,
     sides: &[i64],
@@ -81,14 +85,11 @@ fn swizzled_box(
 ) -> Result<()> {
     let Some((&columns, outer)) = order.split_first() else { return Ok(()) };
     tiling.fill(columns, sides[columns])?;
-    if let Some(&rows) = outer.first() {
-        for row in (0..sides[rows].ilog2()).map(|bit| 1 << bit) {
-            let mut basis = vec![0; sides.len()];
-            basis[rows] = row;
-            basis[columns] =
-                phases.vector * (row / phases.per_phase % phases.phases) % sides[columns];
-            tiling.push(Input::Register, basis)?;
-        }
-    }
-    outer.iter().try_for_each(|&dim| tiling.fill(dim, sides[dim]))
+    let bits = outer.iter().flat_map(|&dim| (0..sides[dim].ilog2()).map(move |bit| (dim, bit)));
+    bits.zip(0..).try_for_each(|((dim, bit), row_bit)| {
+        let phase = (1i64 << row_bit) / phases.per_phase % phases.phases;
+        let mut basis = vec![0; sides.len()];
+        (basis[dim], basis[columns]) = (1 << bit, phases.vector * phase % sides[columns]);
+        tiling.push(Input::Register, basis)
+    })
 }
