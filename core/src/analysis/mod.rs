@@ -13,4 +13,5 @@ pub use coalescing::{CoalescingReport, Fetch, coalescing};
 pub use coverage::{Coverage, coverage};
 pub use search::{Candidates, Change, Cure, Ending, find_swizzle};
 pub use traffic::{Access, Lane, Spot, Traffic};
+pub(crate) use traffic::{counted, place};
 pub use wavefronts::wavefronts;

@@ -46,6 +46,14 @@ impl Change {
         }
     }
 
+    /// The elements that a compact layout of `size` spans once it is changed.
+    fn span(self, size: i64) -> i64 {
+        // A swizzle permutes within blocks, so only a last block that is not full can grow.
+        let block =
+            if let Self::Swizzle(swizzle) = self { 1 << (swizzle.base + swizzle.bits) } else { 1 };
+        ((size - 1) / block * block..size).map(|offset| self.apply(offset) + 1).max().unwrap_or(0)
+    }
+
     /// An imperative for a button.
     pub fn label(self) -> String {
         match self {
@@ -98,7 +106,7 @@ impl Search {
         for Pattern { starts, vector, rule } in &self.patterns {
             let alignment = alignment(*vector);
             for starts in starts.chunks(self.wave) {
-                budget::spend(self.wave as u64)?;
+                budget::spend(2 * self.wave as u64)?;
                 self.lanes_left = self.lanes_left.saturating_sub(self.wave as u64);
                 for (address, &start) in addresses.iter_mut().zip(starts) {
                     if start == ABSENT {
@@ -199,7 +207,7 @@ fn footprint(tensor: &Tensor, bits: i64) -> Result<(i64, bool)> {
     let (span, overlaps) = if dense {
         (map.size(), false)
     } else {
-        budget::spend(2 * map.size() as u64)?;
+        budget::spend(6 * map.size() as u64)?;
         let mut offsets: Vec<_> = (0..map.size()).map(|index| map.at(index)).collect();
         offsets.sort_unstable();
         let span = offsets[offsets.len() - 1].saturating_sub(offsets[0]).saturating_add(1);
@@ -286,7 +294,8 @@ fn improve(
     let mut best = given.map(|report| (report, given_bytes, None));
     if let Some(change) = change {
         let found = changed(tensor, &compact, change);
-        let (report, bytes) = (banks(&found, accesses, target)?, footprint(&found, bits)?.0);
+        let (report, bytes) =
+            (banks(&found, accesses, target)?, (change.span(offsets.size()) * bits + 7) / 8);
         let rank = |report: &BankReport, bytes| (report.total.ways, report.total.wavefronts, bytes);
         if best
             .as_ref()

@@ -204,11 +204,11 @@ pub(super) fn width(bits: i64) -> String {
     if bits % 8 == 0 { counted(bits / 8, "byte") } else { counted(bits, "bit") }
 }
 
-pub(super) fn counted(count: i64, noun: &str) -> String {
+pub(crate) fn counted(count: i64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A coordinate as users write it.
-pub(super) fn place(coordinate: &[i64]) -> String {
+pub(crate) fn place(coordinate: &[i64]) -> String {
     crate::algebra::IntTuple::of(coordinate.iter().copied()).to_string()
 }

@@ -8,7 +8,7 @@ mod warpgroup;
 pub use copy::{CP_ASYNC, cp_async, matrix_copy, widest_copy};
 pub use mma_sync::mma_sync;
 pub use smem::{SMEM_KINDS, smem_atom};
-pub use warpgroup::{Feed, umma, wgmma};
+pub use warpgroup::{Feed, select_wgmma, umma, wgmma};
 
 use std::sync::LazyLock;
 
@@ -77,7 +77,7 @@ pub fn named(name: &str, parameters: &Parameters) -> Option<Result<Named>> {
         bits.ok_or_else(|| error!("{name} needs the type that it moves, as in {name}<uint128_t>"))
     };
     let copy = match name {
-        "UniversalCopy" if !parameters.elements.is_empty() => {
+        "UniversalCopy" if width().is_ok() => {
             width().and_then(|bits| fly::vector_copy(CopyFamily::Universal, bits, &[]))
         }
         "DefaultCopy" => widest_copy(8),

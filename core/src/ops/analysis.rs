@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tiled::{accesses, shape_of, thread_map};
 use super::{Call, Op, Value};
 use crate::algebra::{Inputs, Int, IntTuple, Iter, LinearLayout, Pointer, Space, Symbol, Tensor};
-use crate::analysis::{self, BankReport, Candidates, Traffic};
+use crate::analysis::{self, BankReport, Candidates, Change, Traffic};
 use crate::diagnostic::{Result, Severity, ensure, error};
 use crate::hardware::{Direction, Operand, SharedOp, Side};
 use crate::kernel::Plan;
@@ -227,7 +227,13 @@ fn remark_on_coverage(call: &mut Call, traffic: &Traffic) -> Result<()> {
     for access in &traffic.accesses {
         match analysis::coverage(&access.map) {
             Ok(found) if found.unheld > 0 || found.outside > 0 => {
-                call.note(format!("in {}, {}", access.name, found.verdict))
+                call.note(format!("in {}, {}", access.name, found.verdict));
+                if found.unheld > 0
+                    && access.map.instruction.is_none()
+                    && access.map.tile() == access.map.shape()
+                {
+                    call.note("a bare layout indexes the whole tensor; for one that indexes a tile, write (layout, tile_shape)");
+                }
             }
             Err(error) if error.severity == Severity::OverBudget => return Err(error),
             _ => {}
@@ -254,6 +260,13 @@ fn shared_tensor(call: &mut Call) -> Result<Tensor> {
     static_tensor(call)
 }
 
+/// A view gets no fix: the layout to change is that of the tensor it was cut from.
+fn offer(call: &mut Call, change: Change, better: Tensor) {
+    if tensor(call).is_ok_and(|given| given.parent.is_none()) {
+        call.suggest(change.label(), 0, better);
+    }
+}
+
 /// The count for the kernel's worst buffer, and a note for each.
 fn kernel_banks(call: &mut Call, plan: &Plan) -> Result<Value> {
     ensure!(
@@ -272,6 +285,9 @@ fn kernel_banks(call: &mut Call, plan: &Plan) -> Result<Value> {
             worst = report;
         }
     }
+    if worst.total.ways == 1 && !worst.costs.is_empty() {
+        worst.verdict = "No conflict in any of the kernel's accesses to shared memory".to_owned();
+    }
     remark_on_rule(call, &worst);
     Ok(worst.into())
 }
@@ -289,7 +305,7 @@ fn banks(call: &mut Call) -> Result<Value> {
                 if let Some(change) =
                     cure.change.filter(|_| cure.report.total.wavefronts < report.total.wavefronts)
                 {
-                    call.suggest(change.label(), 0, cure.report.traffic.tensor);
+                    offer(call, change, cure.report.traffic.tensor);
                 }
                 call.note(cure.verdict);
             }
@@ -308,7 +324,7 @@ fn find_swizzle(call: &mut Call) -> Result<Value> {
     call.note(cure.verdict);
     remark_on_rule(call, &cure.report);
     let Some(change) = cure.change else { return call.get(0) };
-    call.suggest(change.label(), 0, cure.report.traffic.tensor.clone());
+    offer(call, change, cure.report.traffic.tensor.clone());
     Ok(cure.report.traffic.tensor.into())
 }
 

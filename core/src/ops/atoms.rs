@@ -103,7 +103,8 @@ pub const OPS: &[Op] = &[
         "An MMA atom's M, N and K.",
         mfma!(),
         "!fly.int_tuple<(16,16,16)>"
-    ),
+    )
+    .members(&["Shape_MNK", "AtomShape_MNK"]),
     accessor!(
         "thr_layout",
         thr_layout,

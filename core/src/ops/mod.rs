@@ -28,6 +28,6 @@ pub use constants::{constant, constant_names};
 pub use convert::FromValue;
 pub use op::{Op, Param};
 pub use table::{all, find, find_member, find_mlir, groups};
-pub use tiled::{Slice, accesses, partitioned};
+pub use tiled::{Slice, accesses, partitioned, thread_map};
 pub use traits::Trait;
 pub use value::{MAX_DEPTH, MAX_NODES, Scalar, Value, Vector};

@@ -7,8 +7,8 @@ mod mma;
 use std::fmt;
 use std::rc::Rc;
 
-pub use access::{accesses, partitioned};
-pub(super) use access::{shape_of, thread_map};
+pub(super) use access::shape_of;
+pub use access::{accesses, partitioned, thread_map};
 pub(super) use copy::OPS as COPY_OPS;
 pub(super) use mma::OPS as MMA_OPS;
 use serde::{Deserialize, Serialize};

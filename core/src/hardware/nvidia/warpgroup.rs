@@ -100,6 +100,20 @@ pub fn wgmma(shape: [i64; 3], types: [Element; 3], feed: Feed) -> Result<MmaAtom
     Ok(atom)
 }
 
+/// What CuTe's `ss_op_selector` and `rs_op_selector` pick for these types of A, B and C and this
+/// tile: the widest of its default instructions that divides the tile's N.
+pub fn select_wgmma(parameters: &Parameters, a_nearby: bool) -> Result<MmaAtom> {
+    let (&[a, b, c], &[m, n, k]) = (&parameters.elements[..], &parameters.ints[..]) else {
+        bail!("the selector takes the types of A, B and C, and a tile of M, N and K");
+    };
+    let depth = (256 / i64::from(a.bits())).max(1);
+    let width = [256, 192, 128, 96, 64, 32, 16, 8].into_iter().find(|width| n % width == 0);
+    let Some(width) = width.filter(|_| m % 64 == 0 && k % depth == 0) else {
+        bail!("a tile for wgmma is a multiple of 64x8x{depth}, unlike {m}x{n}x{k}");
+    };
+    wgmma([64, width, depth], [a, b, c], Feed { a_nearby, mn_major: parameters.mn_major() })
+}
+
 /// Each kind of `tcgen05.mma`: CuTe's word, PTX's, K, and the types of the inputs.
 const UMMA_KINDS: [(&str, &str, i64, &[Element]); 6] = [
     ("F16BF16", "f16", 16, &[F16, BF16]),

@@ -44,13 +44,32 @@ pub fn constant(path: &str, template: &[Value]) -> Option<Result<Value>> {
     if let Some(kind) = name.strip_prefix("Layout_").and_then(|name| name.strip_suffix("_Atom")) {
         return Some(smem_atom(name, kind, template));
     }
-    if !name.starts_with(char::is_uppercase) {
-        return None;
+    match (name, template) {
+        ("ss_op_selector" | "rs_op_selector", _) => {
+            let given = parameters(&template.iter().flat_map(Value::items).collect::<Vec<_>>());
+            let atom = given.and_then(|given| nvidia::select_wgmma(&given, name.starts_with('r')));
+            return Some(atom.map(|atom| MmaOp(atom).into()));
+        }
+        ("uint_bit_t", [count]) => return Some(word(1, count)),
+        ("uint_byte_t", [count]) => return Some(word(8, count)),
+        ("AlignedArray", [Value::Element(element), count]) => {
+            return Some(word(element.bits().into(), count));
+        }
+        _ if !name.starts_with(char::is_uppercase) => return None,
+        _ => {}
     }
     // Another owner's template may take anything, so its arguments are judged only for a known name.
     let given = parameters(template);
     let found = instruction(name, given.as_ref().unwrap_or(&Parameters::default()))?;
     Some(given.and(found))
+}
+
+/// The unsigned type of `count` times `bits`, or that width itself where there is no such type.
+fn word(bits: i64, count: &Value) -> Result<Value> {
+    let count =
+        i64::from_value(count)?.ok_or_else(|| error!("a width is an int, not {}", count.noun()))?;
+    let bits = bits.saturating_mul(count);
+    Ok(Element::from_name(&format!("uint{bits}_t")).map_or_else(|| bits.into(), Value::from))
 }
 
 pub(super) fn instruction(name: &str, given: &Parameters) -> Option<Result<Value>> {

@@ -122,7 +122,8 @@ fn make_tiled_mma(call: &mut Call) -> Result<Value> {
     let atom = new_mma_atom(call, 0)?;
     let layout = match call.value(1) {
         None | Some(Value::None) => Layout::flat([Dim::UNIT; 3]),
-        Some(Value::Tuple(_) | Value::Layout(_)) => tensor_or_shape(call, 1)?.layout,
+        Some(Value::Layout(layout)) => Layout::clone(layout),
+        Some(Value::Tuple(_)) => tensor_or_shape(call, 1)?.layout.tidy(),
         Some(_) => return Err(call.mismatch(1, "a layout or a shape")),
     };
     Ok(TiledMma::new(atom, layout, call.opt(2)?)?.into())
@@ -130,7 +131,8 @@ fn make_tiled_mma(call: &mut Call) -> Result<Value> {
 
 fn tile_size(call: &mut Call) -> Result<Value> {
     let shape = IntTuple::of(mma(call, 0)?.shape);
-    Ok(call.opt::<usize>(1)?.map_or_else(|| Ok(shape.clone()), |mode| shape.mode(mode))?.into())
+    let path = call.opt::<Vec<usize>>(1)?.unwrap_or_default();
+    Ok(path.into_iter().try_fold(shape, |shape, mode| shape.mode(mode))?.into())
 }
 
 fn tv(call: &mut Call, operand: Operand) -> Result<Value> {
