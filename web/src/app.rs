@@ -11,7 +11,7 @@ use crate::editor::Editor;
 use crate::gallery::Gallery;
 use crate::state::State;
 use crate::topbar::TopBar;
-use crate::{files, picture};
+use crate::{files, picture, run};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -19,6 +19,7 @@ pub fn App() -> impl IntoView {
     let embed = query.split(['?', '&']).find(|field| field.split('=').next() == Some("embed"));
     let shows_source = embed.is_none_or(|embed| embed == "embed=source");
     let state = State::provide(embed.is_some());
+    run::Runner::provide();
     let dropping = files::accept_drops(state);
     let (split, gallery) = (setting("split"), RwSignal::new(false));
     let is_stale =
@@ -42,7 +43,7 @@ pub fn App() -> impl IntoView {
                 <div class="stage" class:stale=is_stale inert=is_stale>
                     <picture::Picture />
                 </div>
-                // The run panel goes here.
+                <run::RunPanel />
             </div>
         </main>
         {state.embedded.then(OpenInFull)}

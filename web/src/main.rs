@@ -7,6 +7,7 @@ mod editor;
 mod files;
 mod gallery;
 mod picture;
+mod run;
 mod shelf;
 mod state;
 mod topbar;

@@ -31,7 +31,7 @@ pub fn TopBar(gallery: RwSignal<bool>) -> impl IntoView {
                 <TargetChoice />
                 <button on:click=move |_| copy_link(state, "", "the link", |link| link)>"Share"</button>
                 // The export menu goes here.
-                // The run button goes here.
+                <crate::run::RunButton />
                 <button class="quiet theme" aria-label=theme title=theme on:click=move |_| state.toggle_theme() />
             </div>
         </header>
