@@ -62,8 +62,8 @@ impl Parameters {
 
 /// What a CuTe name stands for.
 pub enum Named {
-    Mma(MmaAtom),
-    Copy(CopyOp),
+    Mma(Box<MmaAtom>),
+    Copy(Box<CopyOp>),
 }
 
 /// The instruction that CuTe calls `name`; `None` if the name does not look like one.
@@ -88,10 +88,10 @@ pub fn named(name: &str, parameters: &Parameters) -> Option<Result<Named>> {
         _ if sm_of(name).is_none() && !name.starts_with("MMA_64x") => return None,
         _ => match copy::matrix_copies().find(|op| op.instruction.script == name) {
             Some(op) => Ok(op),
-            None => return Some(named_mma(name, parameters).map(Named::Mma)),
+            None => return Some(named_mma(name, parameters).map(Box::new).map(Named::Mma)),
         },
     };
-    Some(copy.map(Named::Copy))
+    Some(copy.map(Box::new).map(Named::Copy))
 }
 
 fn named_mma(name: &str, parameters: &Parameters) -> Result<MmaAtom> {

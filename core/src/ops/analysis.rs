@@ -1,18 +1,15 @@
-//! The questions about an access: who owns an element, and what the access costs.
+//! What an access costs in shared and in global memory.
 
-use std::fmt;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-use super::tiled::{accesses, shape_of, thread_map};
+use super::tiled::accesses;
 use super::{Call, Op, Value};
-use crate::algebra::{Inputs, Int, IntTuple, Iter, LinearLayout, Pointer, Space, Symbol, Tensor};
+use crate::algebra::{Inputs, Int, Iter, LinearLayout, Pointer, Space, Symbol, Tensor};
 use crate::analysis::{self, BankReport, Candidates, Change, Traffic};
 use crate::diagnostic::{Result, Severity, ensure, error};
-use crate::hardware::{Direction, Operand, SharedOp, Side};
+use crate::hardware::{Direction, Operand, SharedOp, Vendor};
 use crate::kernel::Plan;
-use crate::partition::{Coord, Owner, ThreadMap, extents};
+use crate::partition::{ThreadMap, extents};
 
 /// A source that goes on from 8 lanes `rows` that each read 16 bytes of one row.
 macro_rules! with_rows {
@@ -22,12 +19,6 @@ macro_rules! with_rows {
 }
 
 pub const OPS: &[Op] = &[
-    Op::new("owners", "tiling, operand=, coord=, shape=, side=", owners)
-        .help("Every thread and value that holds an element of a tiled copy or of an MMA's operand.")
-        .example("owners(make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (2,2,1)), MmaOperand.A, (21,11))", "T53 V5, T117 V5"),
-    Op::new("coverage", "tiling, operand=, shape|tensor=, side=", coverage)
-        .help("The elements that nobody holds, those held twice, and the values out of bounds.")
-        .example(with_rows!("coverage(rows, (12,8))"), "32 values are out of the bounds (12,8)"),
     Op::new("wavefronts", "addresses, bytes=, op=, matrices=", wavefronts)
         .help("The passes that one instruction takes, from each lane's byte address; `op` is ld, st, ldmatrix or stmatrix.")
         .example("wavefronts([0, 128, 256, 4], bytes=4, op=\"ld\")", "!fly.int_tuple<3>"),
@@ -50,95 +41,6 @@ pub const OPS: &[Op] = &[
             "Not coalesced: an instruction touches 8 sectors where 4 would do; the widest legal vector is 16 bytes",
         ),
 ];
-
-/// Who holds one element.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Owners {
-    pub map: ThreadMap,
-    pub operand: Option<Operand>,
-    pub coordinate: Coord,
-    pub owners: Vec<Owner>,
-}
-
-impl fmt::Display for Owners {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LISTED: usize = 16;
-        for (index, Owner { thread, value }) in self.owners.iter().take(LISTED).enumerate() {
-            write!(f, "{}T{thread} V{value}", if index == 0 { "" } else { ", " })?;
-        }
-        match self.owners.len() {
-            0 => f.write_str("nobody"),
-            1..=LISTED => Ok(()),
-            all => write!(f, " and {} more", all - LISTED),
-        }
-    }
-}
-
-/// The operand of an MMA, if the second place has one, and the place of the operand after it.
-fn operand_and_next(call: &Call) -> Result<(Option<Operand>, usize)> {
-    match call.value(1) {
-        Some(Value::Text(_)) => Ok((Some(call.get(1)?), 2)),
-        Some(_) => Ok((None, 1)),
-        None => Ok((None, 2)),
-    }
-}
-
-/// The first operand's map, over the shape in the first of `shapes` that is given.
-fn subject(
-    call: &Call,
-    operand: Option<Operand>,
-    shapes: [usize; 2],
-    side: usize,
-) -> Result<ThreadMap> {
-    let side = match call.opt::<Rc<str>>(side)?.map(|name| name.to_lowercase()).as_deref() {
-        None => None,
-        Some("src") => Some(Side::Src),
-        Some("dst") => Some(Side::Dst),
-        Some(_) => return Err(call.mismatch(side, "\"src\" or \"dst\"")),
-    };
-    let given = shapes
-        .into_iter()
-        .find_map(|index| Some(shape_of(call.value(index)?).map_err(|error| error.blame(index))));
-    let shape = given.transpose()?;
-    let map = thread_map(&call.get(0)?, operand, side, shape.as_deref())
-        .map_err(|error| error.blame(0))?;
-    let map =
-        map.ok_or_else(|| call.mismatch(0, "a tiled copy, a tiled MMA or a thread/value layout"))?;
-    shape.map_or_else(|| Ok(map.clone()), |shape| map.over(&shape))
-}
-
-fn owners(call: &mut Call) -> Result<Value> {
-    let (operand, at) = operand_and_next(call)?;
-    let map = subject(call, operand, [at + 1, 3], 4)?;
-    let written = call
-        .value(at)
-        .map_or_else(|| Err(call.mismatch(2, "a coordinate")), |_| call.get::<IntTuple>(at))?;
-    let coordinate = Coord::from(written.static_leaves().map_err(|error| error.blame(at))?);
-    let shape = map.shape();
-    if coordinate.len() != shape.len()
-        || coordinate.iter().zip(shape).any(|(at, extent)| !(0..*extent).contains(at))
-    {
-        let shape = IntTuple::of(shape.iter().copied());
-        return Err(error!(
-            "{written} is not inside {shape}; give shape= to repeat the tile over a larger one"
-        )
-        .blame(at));
-    }
-    let owners = map.owners(&coordinate)?;
-    if let Some((owner, register)) =
-        owners.first().and_then(|owner| Some((owner, map.register(owner.value)?)))
-    {
-        let (lanes, wave) = (map.wave_size(call.target), call.target.wave_word());
-        let (thread, number, lane) = (owner.thread, owner.thread / lanes, owner.thread % lanes);
-        call.note(format!("T{thread} is {wave} {number}, lane {lane}, and has it in {register}"));
-    }
-    Ok(Owners { map, operand, coordinate, owners }.into())
-}
-
-fn coverage(call: &mut Call) -> Result<Value> {
-    let (operand, at) = operand_and_next(call)?;
-    Ok(analysis::coverage(&subject(call, operand, [at, 2], 3)?)?.into())
-}
 
 fn wavefronts(call: &mut Call) -> Result<Value> {
     let (direction, in_matrices) = match call.opt::<Rc<str>>(2)?.as_deref().unwrap_or("ld") {
@@ -331,6 +233,10 @@ fn find_swizzle(call: &mut Call) -> Result<Value> {
 fn coalescing(call: &mut Call) -> Result<Value> {
     let tensor = static_tensor(call)?;
     let report = analysis::coalescing(&tensor, &requests(call, &tensor)?, call.target)?;
+    if call.target.vendor() == Vendor::Amd {
+        let (unit, bytes) = call.target.memory_unit();
+        call.note(format!("a {unit} of {} is assumed to have {bytes} bytes", call.target));
+    }
     if report.clipped {
         call.note(format!(
             "counted on the first {} elements, which the rest repeats",

@@ -24,7 +24,8 @@ static GROUPS: &[(&str, &[Op])] = &[
     ("Tiled copies", super::tiled::COPY_OPS),
     ("Tiled MMAs", super::tiled::MMA_OPS),
     ("Executing atoms", super::atoms::CALL_OPS),
-    ("Analyses", super::analysis::OPS),
+    ("Owners", super::ownership::OPS),
+    ("Banks and coalescing", super::analysis::OPS),
     ("Kernels", super::kernels::OPS),
 ];
 

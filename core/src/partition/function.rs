@@ -1,6 +1,7 @@
 //! The function from (thread, value) to an index in a tile, in a form that is cheap to invert.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,7 @@ fn lowest(ranked: &[Digit], index: i64, tries: &mut u32) -> Option<Owner> {
 pub(super) enum Function {
     /// A layout.
     Strided {
-        layout: Layout,
+        layout: Rc<Layout>,
         /// Its leaves by falling stride.
         digits: Vec<Digit>,
         /// Where leaves overlap, the same by falling weight in the owner.
@@ -129,7 +130,7 @@ impl Function {
             ranked.sort_by_key(|digit| std::cmp::Reverse(digit.step));
             with_reaches(ranked)
         });
-        Ok(Self::Strided { ranked: ranked.transpose()?, layout, digits })
+        Ok(Self::Strided { ranked: ranked.transpose()?, layout: layout.into(), digits })
     }
 
     pub fn linear(threads: &[i64], values: &[i64]) -> Self {

@@ -80,8 +80,8 @@ pub(super) fn instruction(name: &str, given: &Parameters) -> Option<Result<Value
         ));
     }
     Some(nvidia::named(name, given)?.map(|named| match named {
-        Named::Mma(atom) => MmaOp(atom).into(),
-        Named::Copy(op) => op.into(),
+        Named::Mma(atom) => MmaOp(*atom).into(),
+        Named::Copy(op) => (*op).into(),
     }))
 }
 
