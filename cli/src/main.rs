@@ -7,6 +7,7 @@ mod emit;
 mod eval;
 mod input;
 mod link;
+mod render;
 mod report;
 mod serve;
 
@@ -34,6 +35,8 @@ enum Command {
     /// Run each kernel on the GPU, check its output, and time it
     #[cfg(feature = "gpu")]
     Bench(bench::Bench),
+    /// Draw a statement as text, SVG or TikZ
+    Render(render::Render),
     /// Print the permalink that opens the input in the page
     Link(link::Link),
     /// Serve the page on this machine
@@ -50,6 +53,7 @@ impl Command {
             Self::Emit(command) => command.run(),
             #[cfg(feature = "gpu")]
             Self::Bench(command) => command.run(),
+            Self::Render(command) => command.run(),
             Self::Link(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Completions { shell } => {

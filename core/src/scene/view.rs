@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct ViewState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selection: Option<Selection>,
-    /// `None` fits the picture to the window.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub zoom: Option<Zoom>,
+    /// The groups of panels that are magnified; the others fit the window.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub zoom: Vec<Zoom>,
     /// The controls that were moved from their defaults, by key.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, i64>,
@@ -22,6 +22,15 @@ pub struct ViewState {
     /// The row that the drawn one is compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned: Option<usize>,
+}
+
+impl ViewState {
+    /// Forgets what only made sense for the statement that was drawn.
+    pub fn leave_statement(&mut self) {
+        self.zoom.clear();
+        self.options.clear();
+        self.selection.take_if(|selection| matches!(selection, Selection::Item(_)));
+    }
 }
 
 /// The thing that is lit in every panel.
@@ -40,11 +49,12 @@ pub enum Selection {
     Item(usize),
 }
 
-/// The part of a picture that is in the window, whatever the window's size.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The part of a group of panels that is in the window, whatever the window's size.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Zoom {
+    pub group: usize,
     /// The magnification over the fitted picture.
     pub scale: f64,
-    /// The point at the middle of the window, as fractions of the picture's width and height.
-    pub center: [f64; 2],
+    /// The middle of what is visible, as a fraction of the columns, of the rows, and of an MMA's K.
+    pub center: [f64; 3],
 }
