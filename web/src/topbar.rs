@@ -30,7 +30,7 @@ pub fn TopBar(gallery: RwSignal<bool>) -> impl IntoView {
             <div class="actions">
                 <TargetChoice />
                 <button on:click=move |_| copy_link(state, "", "the link", |link| link)>"Share"</button>
-                // The export menu goes here.
+                <crate::picture::ExportMenu />
                 <crate::run::RunButton />
                 <button class="quiet theme" aria-label=theme title=theme on:click=move |_| state.toggle_theme() />
             </div>
