@@ -1,12 +1,11 @@
 // Times the page in Chromium: the first visit, then keystrokes, hovers, pans, zooms and exports.
 // Usage: tsx benchmarks/page.ts [FILTER], after scripts/build.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { chromium, type Browser, type Page } from "@playwright/test";
 import { App } from "../playwright-tests/support/app";
+import { serveFromBinary } from "../playwright-tests/support/binary";
 import { launchOptions } from "../playwright-tests/support/browser";
 import { longDump, longScript } from "../playwright-tests/support/inputs";
-import { BINARY, DIGIT, median, report, SUBJECTS, wanted, withDigit } from "./support";
+import { DIGIT, median, report, SUBJECTS, wanted, withDigit } from "./support";
 
 const FRAME_MS = 16;
 const BLOCK_MS = 100;
@@ -142,8 +141,7 @@ async function largeDump(app: App) {
   report("10 MB dump, editing: longest block", await longestTask(app), "ms", BLOCK_MS);
 }
 
-const server = spawn(BINARY, ["serve", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
-const url = /http\S+/.exec(String(await once(server.stdout, "data")))![0];
+const { url, close } = await serveFromBinary();
 const options = launchOptions({ webgpu: false });
 // Without a frame rate, a time is the work done and not the wait for the next tick.
 const browser = await chromium.launch({ ...options, args: ["--disable-frame-rate-limit", "--disable-gpu-vsync"] });
@@ -175,5 +173,5 @@ try {
   await scenario("10 MB dump", largeDump);
 } finally {
   await browser.close();
-  server.kill();
+  close();
 }

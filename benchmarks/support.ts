@@ -1,7 +1,5 @@
 // What the benchmarks of the page and the terminal share: their inputs and their report.
 
-export const BINARY = process.env.TILESCOPE_BINARY ?? "target/release/tilescope";
-
 /** Marks where a source takes any digit; the page's benchmark types there. */
 export const DIGIT = "§";
 export const withDigit = (source: string) => source.replace(DIGIT, "0");

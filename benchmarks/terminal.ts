@@ -1,8 +1,9 @@
 // Times each command from start to exit, process start-up included.
 // Usage: tsx benchmarks/terminal.ts [FILTER], after scripts/build.
 import { execFileSync } from "node:child_process";
+import { BINARY } from "../playwright-tests/support/binary";
 import { longDump, longScript } from "../playwright-tests/support/inputs";
-import { BINARY, median, report, SUBJECTS, wanted, withDigit } from "./support";
+import { median, report, SUBJECTS, wanted, withDigit } from "./support";
 
 function time(name: string, input: string, command: string) {
   if (!wanted(name)) return;

@@ -81,7 +81,7 @@ test("in a pasted dump, a click on any use of a value draws it", async ({ app, p
   await app.open("");
   await page.evaluate((text) => navigator.clipboard.writeText(text), longDump(300));
   await app.source.press("Control+v");
-  const use = await page.locator('.line[data-number="4"] span', { hasText: "%a0" }).boundingBox();
+  const use = await page.locator('.line[data-number="4"] span', { hasText: "a0" }).boundingBox();
   await page.mouse.click(use!.x + use!.width / 2, use!.y + use!.height / 2);
   await expect(app.details).toContainText("%a0, line 3");
   await expect(app.details).toContainText("!fly.layout<(4,2):(1,4)>");
@@ -100,4 +100,35 @@ test("files open and save", async ({ app, page }) => {
   await app.choose("File", "Save");
   const chunks = await (await (await saved).createReadStream()).toArray();
   expect(Buffer.concat(chunks).toString()).toBe("a = 8:2\nsize(a)");
+});
+
+test("names are completed, and a call shows its signature", async ({ app, page }) => {
+  await app.open("");
+  await app.source.pressSequentially("matrix = (8,8):(1,8)\nzipped_");
+  const options = page.getByRole("listbox", { name: "Completions" }).getByRole("option");
+  await expect(options).toHaveText(["zipped_divide", "zipped_product"]);
+  await page.keyboard.press("ArrowUp");
+  await expect(options.last()).toHaveAttribute("aria-selected", "true");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("(matr");
+  await options.filter({ hasText: /^matrix$/ }).click();
+  await page.keyboard.type(", ");
+  await expect(page.getByRole("tooltip")).toContainText("zipped_divide(");
+  await expect(page.getByRole("tooltip").locator("b")).toHaveText("tiler");
+  await page.keyboard.type("(2,2))");
+  await expect(app.results.last()).toHaveText("((2,2),(4,4)):((1,8),(2,16))");
+  await expect(page.getByRole("tooltip")).toHaveCount(0);
+});
+
+test("resting on a name shows its help or its value", async ({ app, page }) => {
+  await app.open("a = (2,4):(1,2)\ncoalesce(a)");
+  const restOn = async (word: string) => {
+    const box = (await page.locator('.line[data-number="2"] span', { hasText: new RegExp(`^${word}$`) }).boundingBox())!;
+    await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+  };
+  await restOn("coalesce");
+  await expect(page.getByRole("tooltip")).toContainText("The same function with the fewest leaves");
+  await restOn("a");
+  await expect(page.getByRole("tooltip")).toContainText("a = !fly.layout<(2,4):(1,2)>");
 });

@@ -1,6 +1,7 @@
 //! How the editor meets an evaluation: which row a cursor means, and what to write beside it.
 
 use super::Text;
+use crate::ops::Value;
 use crate::program::{Evaluation, Outcome, Row, SourceKind};
 
 /// The most characters written beside a statement.
@@ -37,7 +38,7 @@ fn value_at(line: &str, at: usize) -> Option<&str> {
 /// name of the type is left out.
 pub fn brief(row: &Row) -> String {
     let full = match &row.outcome {
-        Outcome::Value(value) => value.to_string(),
+        Outcome::Value(value) => gist(value).unwrap_or_else(|| value.to_string()),
         Outcome::Error(error) => error.message.clone(),
         Outcome::Pending => return "working…".into(),
     };
@@ -50,4 +51,33 @@ pub fn brief(row: &Row) -> String {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text,
     }
+}
+
+/// What matters of a value whose type would only repeat its statement.
+fn gist(value: &Value) -> Option<String> {
+    let by = |sizes: &[i64]| sizes.iter().map(i64::to_string).collect::<Vec<_>>().join("×");
+    let threads = |count: i64| format!("{count} thread{}", if count == 1 { "" } else { "s" });
+    Some(match value {
+        Value::MmaAtom(atom) => {
+            let lanes = threads(atom.lanes.size().ok()?.as_static()?);
+            format!("{} MMA atom, {lanes}", by(&atom.shape))
+        }
+        Value::CopyAtom(atom) => {
+            format!("copy atom of {}-bit values, {}", atom.value_bits, threads(atom.threads))
+        }
+        Value::TiledMma(mma) => {
+            let count = threads(mma.vmnk.size().ok()?.as_static()?);
+            format!("{} tiled MMA, {} atoms, {count}", by(&mma.shape), by(&mma.counts))
+        }
+        Value::TiledCopy(copy) => {
+            format!(
+                "{} tiled copy, {}",
+                by(&copy.tile_shape().ok()?),
+                threads(copy.threads().ok()?)
+            )
+        }
+        Value::ThrMma(slice) => format!("thread {} of a tiled MMA", slice.thread),
+        Value::ThrCopy(slice) => format!("thread {} of a tiled copy", slice.thread),
+        _ => return None,
+    })
 }

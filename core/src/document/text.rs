@@ -76,12 +76,17 @@ impl Text {
 
     /// The columns that `span` takes, if it starts a line; tabs stop at every fourth.
     pub fn columns(&self, span: Span) -> usize {
-        self[span.range()].chars().fold(0, |column, c| match c {
-            '\t' => column / 4 * 4 + 4,
-            // East Asian characters and emoji are two columns wide.
-            '\u{2e80}'.. => column + 2,
-            _ => column + 1,
-        })
+        self[span.range()].chars().fold(0, advance)
+    }
+
+    /// The offset of the character that covers `column` of `line`, if there is one.
+    pub fn offset_at(&self, line: usize, column: usize) -> Option<usize> {
+        let (span, mut reached) = (self.line(line), 0);
+        let (at, _) = self[span.range()].char_indices().find(|&(_, c)| {
+            reached = advance(reached, c);
+            reached > column
+        })?;
+        (line < self.line_count()).then_some(span.start + at)
     }
 
     /// The part to give the text area while `line` is in view: all, unless the text is large.
@@ -110,5 +115,15 @@ impl Text {
     pub fn units_before(&self, span: Span, offset: usize) -> u32 {
         let end = self.floor_char_boundary(offset.clamp(span.start, span.end));
         self[span.start..end].chars().map(|c| c.len_utf16() as u32).sum()
+    }
+}
+
+/// The column after `c`.
+fn advance(column: usize, c: char) -> usize {
+    match c {
+        '\t' => column / 4 * 4 + 4,
+        // East Asian characters and emoji are two columns wide.
+        '\u{2e80}'.. => column + 2,
+        _ => column + 1,
     }
 }

@@ -4,12 +4,14 @@
 //! the cost of a keystroke follows the window, not the source.
 
 mod area;
+mod assist;
 mod keys;
 mod paint;
 
 use std::ops::Range;
 
 use area::Area;
+use assist::{Assist, Floats};
 use leptos::prelude::*;
 use leptos::{ev, html};
 use paint::{Lines, Results};
@@ -28,6 +30,8 @@ const OVERSCAN: usize = 6;
 #[derive(Clone, Copy)]
 struct Viewport {
     scroller: NodeRef<html::Div>,
+    /// Starts where the first line's text does, and is one column wide.
+    ruler: NodeRef<html::Div>,
     line_height: Memo<usize>,
     lines: RwSignal<Range<usize>>,
 }
@@ -56,16 +60,30 @@ impl Viewport {
         } else {
             nearest
         });
-        let (left, room) = ((column as f64 * self.column_width()) as i32, scroller.client_width());
+        let (left, room) = ((column as f64 * self.grid()[2]) as i32, scroller.client_width());
         scroller
             .set_scroll_left(scroller.scroll_left().max(left + 56 - room).min((left - 40).max(0)));
         self.measure();
     }
 
-    fn column_width(self) -> f64 {
-        let ruler =
-            self.scroller.get_untracked().and_then(|scroller| scroller.first_element_child());
-        ruler.map_or(8.0, |ruler| ruler.get_bounding_client_rect().width() / 100.0)
+    /// The window's coordinates of the first character's corner, and the size of a character.
+    fn grid(self) -> [f64; 4] {
+        let height = self.line_height.get_untracked() as f64;
+        let ruler = self.ruler.get_untracked().map(|ruler| ruler.get_bounding_client_rect());
+        ruler.map_or([0.0, 0.0, 8.0, height], |at| [at.left(), at.top(), at.width(), height])
+    }
+
+    /// The middle of the left edge of a character, in the window.
+    fn point_of(self, line: usize, column: usize) -> (f64, f64) {
+        let [left, top, width, height] = self.grid();
+        (left + column as f64 * width, top + (line as f64 + 0.5) * height)
+    }
+
+    /// The line and column under a point of the window.
+    fn place_at(self, x: f64, y: f64) -> Option<(usize, usize)> {
+        let [left, top, width, height] = self.grid();
+        (x >= left && y >= top)
+            .then(|| (((y - top) / height) as usize, ((x - left) / width) as usize))
     }
 
     fn pixels(self, lines: usize) -> String {
@@ -80,10 +98,12 @@ pub fn Editor() -> impl IntoView {
     let compact = move || *density.read() == "compact";
     let viewport = Viewport {
         scroller: NodeRef::new(),
+        ruler: NodeRef::new(),
         line_height: Memo::new(move |_| if compact() { COMPACT_LINE } else { ROOMY_LINE }),
         lines: RwSignal::new(0..80),
     };
     let area = Area::new(state, viewport);
+    let assist = Assist::new(area);
     window_event_listener(ev::resize, move |_| viewport.measure());
     window_event_listener(ev::selectionchange, move |_| area.read_cursor());
     let settle = Timer::new();
@@ -118,16 +138,19 @@ pub fn Editor() -> impl IntoView {
     view! {
         <div class="editor" class:compact=compact style=("--line-height", move || viewport.pixels(1)) style=("--digits", digits)>
             <div class="scroller" node_ref=viewport.scroller on:scroll=move |_| viewport.measure()>
-                <div class="ruler" />
-                <div
+                                <div
                     class="sheet"
                     style:height=move || viewport.pixels(state.source.read().line_count() + 1)
                     style=("--columns", move || format!("{}ch", widest.get()))
                 >
+                    <div class="ruler" node_ref=viewport.ruler />
                     <Lines viewport />
                     <textarea
                         aria-label="Source"
                         placeholder="Type a layout such as (4,8):(8,1), or paste code or a dump"
+                        aria-autocomplete="list"
+                        aria-controls=move || assist.active_option().map(|_| "completions")
+                        aria-activedescendant=move || assist.active_option()
                         wrap="off"
                         spellcheck="false"
                         autocomplete="off"
@@ -136,8 +159,15 @@ pub fn Editor() -> impl IntoView {
                         style:top=move || viewport.pixels(window_lines.get().start)
                         style:min-height=move || viewport.pixels(window_lines.get().len() + 1)
                         on:beforeinput=move |event| keys::before_input(area, &event)
-                        on:input=move |_| area.read_text()
-                        on:keydown=move |event| keys::key_down(area, &event)
+                        on:input=move |_| {
+                            area.read_text();
+                            assist.typed();
+                        }
+                        on:blur=move |_| assist.close()
+                        on:mousemove=move |event| assist.point(&event)
+                        on:mouseleave=move |_| assist.leave()
+                        on:wheel=move |_| assist.close()
+                        on:keydown=move |event| if !assist.takes(&event) { keys::key_down(area, &event) }
                         on:paste=move |event| keys::paste(area, &event)
                         on:copy=move |event| keys::copy(area, &event)
                         on:cut=move |event| keys::copy(area, &event)
@@ -146,6 +176,7 @@ pub fn Editor() -> impl IntoView {
                     <Results viewport />
                 </div>
             </div>
+            <Floats assist />
             <button
                 class="quiet density"
                 title=density_title
