@@ -1,8 +1,15 @@
-//! What Python and C++ have built in, as far as layout code uses it.
+//! What Python, C++ and the CuTe DSL have built in, as far as layout code uses it.
+
+use std::rc::Rc;
 
 use super::{Call, MAX_NODES, Op, Value};
-use crate::algebra::{Axis, BinOp, Element, Int, IntTuple, Leaf};
+use crate::algebra::{
+    Axis, BinOp, Element, Int, IntTuple, Iter, Leaf, Pointer, Space, Swizzle, Tensor,
+};
 use crate::diagnostic::{Result, ensure, error};
+
+/// In bytes: what the widest swizzle of a shared tile asks for.
+const SHARED_ALIGN: i64 = 1024;
 
 pub const OPS: &[Op] = &[
     Op::new("min", "*ints", |call| extreme(call, BinOp::Min))
@@ -51,7 +58,49 @@ pub const OPS: &[Op] = &[
             "ArithTuple(1,2) o (4,8):(_1@0,_1@1)",
             "!fly.coord_tensor<(1,2), (4,8):(1E0,1E1)>",
         ),
+    Op::new("SmemAllocator", "", |_| {
+        Ok(Pointer::new(Element::I8, Space::Shared).aligned(SHARED_ALIGN).into())
+    })
+    .help("The CuTe DSL's shared memory. Each tensor taken from it counts as starting at 0.")
+    .example("cutlass.utils.SmemAllocator()", "!fly.ptr<i8, shared, align<1024>>"),
+    Op::new(
+        "allocate_tensor",
+        "pointer, element_type, layout, byte_alignment=, swizzle=",
+        |call| shared_tensor(call, Some(call.get(1)?), 2, 4),
+    )
+    .member("allocate_tensor")
+    .help("A tensor in shared memory; `swizzle` acts on bytes.")
+    .example(
+        "smem.allocate_tensor(Float32, 8:1, 16)",
+        "!fly.memref<f32, shared, 8:1, align<1024>>",
+    ),
+    Op::new("get_tensor", "pointer, layout, swizzle=, dtype=", |call| {
+        shared_tensor(call, call.opt(3)?, 1, 2)
+    })
+    .member("get_tensor")
+    .help("A tensor over a field of the DSL's shared storage; `swizzle` acts on bytes.")
+    .example(
+        "storage.sA.get_tensor((8,64):(64,1), swizzle=S<3,4,3>)",
+        "!fly.memref<f16, shared, (8,64):(64,1), align<1024>, S<3,4,3>>",
+    ),
 ];
+
+fn shared_tensor(
+    call: &Call,
+    element: Option<Element>,
+    layout: usize,
+    swizzle: usize,
+) -> Result<Value> {
+    let element = element.unwrap_or(call.get::<Rc<Pointer>>(0)?.element);
+    let swizzle = call.opt::<Swizzle>(swizzle)?.filter(|swizzle| swizzle.bits > 0);
+    let pointer = Pointer { swizzle, ..Pointer::new(element, Space::Shared).aligned(SHARED_ALIGN) };
+    let layout: Tensor = call.get(layout)?;
+    ensure!(
+        layout.iter == Iter::Bare && !layout.layout.has_basis(),
+        "memory needs a layout of offsets, not {layout}"
+    );
+    Ok(layout.with_iter(Iter::Pointer(pointer)).into())
+}
 
 fn extreme(call: &Call, op: BinOp) -> Result<Value> {
     let mut ints = call.rest::<Vec<Int>>(0)?.into_iter().flatten();

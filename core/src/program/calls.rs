@@ -90,7 +90,7 @@ impl<'a> Interpreter<'a> {
         arguments: &'a [Argument<'a>],
     ) -> Result<(Vec<Found>, Keywords<'a>)> {
         let (mut operands, mut keywords) = (given, Vec::new());
-        let is_pointer = |param: ops::Param| matches!(param.name(), "pointer" | "iter");
+
         for Argument { keyword, value } in arguments {
             match keyword {
                 Some((keyword, _)) => keywords.push((*keyword, self.eval(value)?)),
@@ -155,7 +155,11 @@ impl<'a> Interpreter<'a> {
                 };
                 match ops::find_member(name).filter(takes) {
                     Some(op) => {
-                        let receiver = self.eval(head)?;
+                        let receiver = if op.params().take(1).any(is_pointer) {
+                            self.pointer(head)
+                        } else {
+                            self.eval(head)
+                        }?;
                         return self.call_op(
                             op,
                             self.library_of(&receiver),
@@ -192,9 +196,12 @@ impl<'a> Interpreter<'a> {
     /// The op behind a variable that cannot be called: after `size = 8`, `size(a)` still works.
     fn shadowed_op(&self, callee: &Expr<'a>) -> Option<Path<'a>> {
         let Form::Name(name) = callee.form else { return None };
-        let variable = self.scope.get(name, callee.span)?.ok()?;
-        let is_callable =
-            matches!(variable.value, Value::Layout(_) | Value::Tensor(_) | Value::Swizzle(_));
+        let is_callable = match self.scope.get(name, callee.span)? {
+            Ok(variable) => {
+                matches!(variable.value, Value::Layout(_) | Value::Tensor(_) | Value::Swizzle(_))
+            }
+            Err(_) => name != "smem" && name != "gmem",
+        };
         Some(self.unaliased(vec![name])).filter(|path| !is_callable && path.op().is_some())
     }
 
@@ -248,7 +255,7 @@ impl<'a> Interpreter<'a> {
             }
             _ => expr,
         };
-        let is_builtin = |path: &Path| path.op().is_some() && path.parts.len() > 1;
+        let is_builtin = |path: &Path| path.op().is_some() && !std::ptr::eq(named, expr);
         let Some(path) = self.free_path(named).filter(|path| !is_builtin(path)) else {
             return self.eval(expr);
         };
@@ -266,4 +273,8 @@ impl<'a> Interpreter<'a> {
             expr.span,
         )
     }
+}
+
+fn is_pointer(param: ops::Param) -> bool {
+    matches!(param.name(), "pointer" | "iter")
 }

@@ -20,6 +20,8 @@ pub(super) const TYPES: &[(&str, &str)] = &[
     ("Layout", "make_layout"),
     ("S", "make_swizzle"),
     ("Sw", "make_swizzle"),
+    ("is_same", "=="),
+    ("is_same_v", "=="),
     ("MMA_Atom", "make_mma_atom"),
     ("Copy_Atom", "make_copy_atom"),
     ("TiledMMA", "make_tiled_mma"),
@@ -75,8 +77,20 @@ impl<'a> Interpreter<'a> {
             }
             _ => {}
         }
-        let operands = self.items(arguments)?;
+        let mut operands = self.items(arguments)?;
         if let Some((_, maker)) = TYPES.iter().find(|(known, _)| *known == name) {
+            // In `Shape<int, _4>`, `int` is an extent known at run time.
+            let holds_ints = !matches!(*maker, "==" | "make_copy_atom");
+            for (operand, _) in operands
+                .iter_mut()
+                .zip(arguments)
+                .filter(|(_, written)| holds_ints && is_int_type(written))
+            {
+                operand.value = self
+                    .symbols
+                    .fresh(1, matches!(operand.value, Value::Element(Element::I64)))
+                    .into();
+            }
             return self.invoke(maker, Library::Cute, operands, span);
         }
         let values: Vec<_> = operands.iter().map(|operand| operand.value.clone()).collect();
@@ -133,9 +147,7 @@ impl<'a> Interpreter<'a> {
             return Some(self.cast(target, value, span));
         } else if let Some((_, maker)) = TYPES.iter().find(|(known, _)| *known == name) {
             // In `Shape<int, int>{m, n}` the operands say all; `Sw<3,3,3>(i)` applies the swizzle.
-            let is_filled = template.iter().any(|argument| {
-                matches!(argument.last_name(), Some("int" | "int32_t" | "int64_t"))
-            });
+            let is_filled = !arguments.is_empty() && template.iter().any(has_int_type);
             let op = ops::find(maker, Library::Cute).filter(|_| is_filled)?;
             return Some(self.call_op(op, Library::Cute, Vec::new(), arguments, span));
         } else if arguments.is_empty() && self.template_path(head).is_some() {
@@ -202,4 +214,13 @@ impl<'a> Interpreter<'a> {
         read::<Element>(&element)?;
         self.invoke("recast_iter", Library::Cute, vec![element, pointer], span)
     }
+}
+
+fn is_int_type(expr: &Expr) -> bool {
+    matches!(expr.form, Form::Name("int" | "int32_t" | "int64_t" | "long"))
+}
+
+fn has_int_type(expr: &Expr) -> bool {
+    is_int_type(expr)
+        || matches!(&expr.form, Form::Template(_, arguments) if arguments.iter().any(has_int_type))
 }

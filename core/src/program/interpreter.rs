@@ -7,7 +7,7 @@ use crate::algebra::{Axis, Int, Leaf};
 use crate::diagnostic::{Error, Result, Span, budget, ensure, error};
 use crate::hardware::Target;
 use crate::ops::{Context, FromValue, Library, MAX_NODES, Value};
-use crate::syntax::{Expr, Form, Language, Pattern, Statement, Symbols};
+use crate::syntax::{Expr, Form, Language, Pattern, Statement, Symbols, is_triton_type};
 
 /// What a node of an expression costs, in steps.
 const NODE_STEPS: u64 = 4;
@@ -23,6 +23,8 @@ pub(super) struct Setting<'a> {
     pub target_chosen: bool,
     pub language: Language,
     pub aliases: &'a [(&'a str, Vec<&'a str>)],
+    /// The definitions of Triton's attributes.
+    pub attributes: &'a str,
     pub prefix: &'a str,
 }
 
@@ -38,7 +40,7 @@ pub(super) struct Interpreter<'a> {
     pub unsure: Option<Found>,
     pub fleeting: bool,
     remark: Option<usize>,
-    symbols: Symbols<'a>,
+    pub symbols: Symbols<'a>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -137,6 +139,7 @@ impl<'a> Interpreter<'a> {
             Form::Basis(scale, axes) => {
                 Leaf::Basis(self.eval_as(scale)?, Axis::new(axes.iter().copied())?).into()
             }
+            Form::Type(text) if is_triton_type(text) => self.triton_type(text)?,
             Form::Type(text) => self.read_type(text, expr.span.start)?,
             Form::Pointer { name, bits, .. } => {
                 super::literal::printed_pointer(name, *bits)?.into()

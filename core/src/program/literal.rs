@@ -3,9 +3,13 @@
 use super::interpreter::{Interpreter, read};
 use super::scope::Found;
 use crate::algebra::{Inner, IntTuple, Layout, Nest, Pointer, Space, Swizzle, Tensor, Tile};
-use crate::diagnostic::{Result, Span, error};
+use crate::diagnostic::{Result, Span, budget, error};
 use crate::ops::{Library, Value};
-use crate::syntax::{Expr, Form, element_of_width};
+use crate::syntax::mlir::Module;
+use crate::syntax::{Expr, Form, element_of_width, triton};
+
+/// What building a Triton layout costs.
+const TRITON_STEPS: u64 = 2000;
 
 /// In bytes, for a pointer that is known only as the start of a buffer.
 pub(super) const BUFFER_ALIGN: i64 = 256;
@@ -60,6 +64,16 @@ impl<'a> Interpreter<'a> {
             }
         }
         self.found(Layout::new(&extents, &steps)?, span)
+    }
+
+    /// `tensor<64x64xf16, #blocked>` or `!ttg.memdesc<..>`, with the script's aliases spelled out.
+    pub fn triton_type(&self, written: &str) -> Result<Value> {
+        let text = format!("{}{written}", self.setting.attributes);
+        budget::spend(text.len() as u64 + TRITON_STEPS)?;
+        let expanded =
+            Module::read(&text).expand(Span::new(text.len() - written.len(), text.len()));
+        let layout = expanded.and_then(|expanded| triton::read_type(&expanded));
+        Ok(layout.map_err(|error| error!("{error}"))?.into())
     }
 
     pub fn tile(&mut self, modes: &'a [Expr<'a>], span: Span) -> Result<Found> {

@@ -8,7 +8,7 @@ use crate::syntax::{Expr, Form};
 
 const FLY_MODULES: &[&str] = &["fx", "flydsl", "fly", "rocdl"];
 const CUTE_MODULES: &[&str] =
-    &["cute", "cutlass", "nvgpu", "warp", "warpgroup", "cpasync", "tcgen05"];
+    &["cute", "cutlass", "nvgpu", "warp", "warpgroup", "cpasync", "tcgen05", "utils"];
 /// Modules whose name may be left off, and that pick no library.
 const OTHER_MODULES: &[&str] = &[
     "std", "ir", "math", "expr", "cdna3", "cdna4", "cdna5", "GMMA", "UMMA", "SM90", "SM100",
@@ -118,7 +118,7 @@ impl<'a> Interpreter<'a> {
             {
                 self.note(format!(
                     "`{}` is read as the last `{name}` above",
-                    &self.setting.text[expr.span.range()]
+                    self.setting.text[expr.span.range()].trim_end_matches("{}")
                 ));
                 self.scope.get(name, expr.span).unwrap_or_else(|| Err(self.unknown(expr, false)))
             }

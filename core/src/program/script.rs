@@ -13,7 +13,7 @@ use super::scope::{Found, Scope};
 use super::session::Session;
 use crate::diagnostic::{Result, Severity, Span};
 use crate::hardware::Target;
-use crate::syntax::{Pattern, Reader, Statement, words};
+use crate::syntax::{Pattern, Reader, Statement, is_triton_type, words};
 
 /// All that interpreting one statement gave.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,12 +45,15 @@ pub(super) fn evaluate(
     let target = chosen.or_else(|| implied_target(text)).unwrap_or_default();
     let (mut reader, mut scope) = (Reader::new(text), Scope::default());
     let (mut rows, mut statements, mut prefixes) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let attributes = reader.attributes();
     while let Some(mut statement) = reader.next() {
         let prefix = symbol_prefix(text, &statement, &mut prefixes);
         let mut memos = Vec::new();
         let (key, memo) = loop {
             let (aliases, language) = (reader.aliases(), statement.language);
+            let attributes = if reader.words().any(is_triton_type) { &attributes } else { "" };
             let setting = Setting {
+                attributes,
                 text,
                 target,
                 target_chosen: chosen.is_some(),
@@ -59,7 +62,7 @@ pub(super) fn evaluate(
                 prefix: &prefix,
             };
             let mut hasher = DefaultHasher::new();
-            (&text[statement.span.range()], target, chosen, language, aliases, &prefix)
+            (&text[statement.span.range()], target, chosen, language, aliases, attributes, &prefix)
                 .hash(&mut hasher);
             reader.words().for_each(|word| scope.version(word).hash(&mut hasher));
             memos.len().hash(&mut hasher);
@@ -121,9 +124,12 @@ fn implied_target(text: &str) -> Option<Target> {
     words(text).iter().find_map(|path| path.iter().rev().find_map(|word| Target::named_by(word)))
 }
 
-/// What the statement's `?` are named after: what it binds, made unique, or else its line.
+/// What the statement's run-time ints are named after: what it binds, made unique, or else its line.
 fn symbol_prefix(text: &str, statement: &Statement, used: &mut FxHashMap<String, usize>) -> String {
-    if !text[statement.span.range()].contains('?') {
+    let written = &text[statement.span.range()];
+    if !(written.contains('?')
+        || (written.contains('<') && (written.contains("int") || written.contains("long"))))
+    {
         return String::new();
     }
     let name = statement

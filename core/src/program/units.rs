@@ -60,14 +60,16 @@ impl Interpreter<'_> {
             .filter(|bits| [4, 8, 16, 32, 64].contains(bits));
         let widths =
             bits.or(inferred.map(|bits| bits as u32)).map_or(vec![16, 32], |bits| vec![bits]);
-        if bits == Some(8) {
+        if widths == [8] || stage.on_bytes.is_some() {
             return;
         }
-        self.note(format!(
+        // An op that made the atom has said this itself.
+        if unsure.origin.as_ref().is_none_or(|origin| origin.op != "make_smem_layout_atom") {
+            self.note(format!(
             "this text cannot tell bytes from elements: {swizzle} is read on elements, as the CuTe DSL evaluates it, \
              but a kernel that moves it to the pointer swizzles bytes"
         ));
-        let widths = if widths == [8] { vec![16, 32] } else { widths };
+        }
         for bits in widths {
             let Ok(new) = written_on_bytes(
                 swizzle,

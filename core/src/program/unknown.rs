@@ -42,8 +42,7 @@ impl<'a> Interpreter<'a> {
         if called && ACTIONS.contains(&last) {
             return not_run(written, expr.span);
         }
-        let mut error = error!("unknown {} `{written}`", if called { "operation" } else { "name" })
-            .at(expr.span);
+        let mut error = error!("unknown name `{written}`").at(expr.span);
         if let Some(meant) = self.nearest(last, called, parts.len() == 1 || is_module(parts[0])) {
             error.message += &format!("; did you mean `{meant}`?");
             error.fixes.push(Fix::replace(format!("Write `{meant}`"), at, meant));
@@ -141,6 +140,7 @@ fn likely_values(name: &str, is_cpp: bool) -> &'static [&'static str] {
         _ if matches!(&*lower, "thread" | "thr" | "warp" | "wave" | "i" | "j" | "step") => {
             &["0", "?"]
         }
+        [b'k'] => &["0", "128", "?"],
         [b'T'] | [b'T', b'A'..=b'D'] if is_cpp => &["half_t{}", "float{}"],
         _ if has(&["type", "element"]) && is_cpp => &["half_t{}", "float{}"],
         _ if has(&["type"]) => &["Float16", "Float32"],

@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
     fn operator(&mut self, left: &Expr, stops: Stops) -> Option<(&'static str, usize, u8)> {
         if self.peek().kind == Kind::Slashes {
             if self.divides(left) {
-                return Some(("//", 1, 15));
+                return (!self.assigns_at(self.place.at + 1)).then_some(("//", 1, 15));
             }
             self.skip_remark();
         }
@@ -210,6 +210,7 @@ impl<'a> Reader<'a> {
             Evidence::Cpp => false,
         };
         in_python
+            && !self.marks_at(self.place.at + 1, "==")
             && match &left.form {
                 Form::Tuple(_)
                 | Form::List(_)

@@ -1,6 +1,7 @@
 //! Syntax colours, from the same tokens and comments that evaluation sees.
 
 use super::clean::{clean, snap};
+use super::content::is_dump;
 use super::lexer::{Kind, Token, lex};
 use super::reader::Reader;
 use crate::diagnostic::Span;
@@ -77,52 +78,6 @@ const KEYWORDS: &[&str] = &[
     "while",
 ];
 
-/// How lines start in a dump, and never in a script.
-const DUMP_LINES: &[&str] = &[
-    "module {",
-    "module @",
-    "module attributes",
-    "\"builtin.module\"",
-    "func.func ",
-    "\"func.func\"",
-    "gpu.func ",
-    "gpu.module ",
-    "tt.func ",
-    "dfg.",
-    "\"dfg.",
-    "!ttg.",
-    "#ttg.",
-    "#triton_gpu.",
-    "// -----// IR Dump",
-];
-
-/// Whether `text` is MLIR, a Triton dump included, rather than a script.
-pub fn is_dump(text: &str) -> bool {
-    text.lines().map(str::trim_start).any(|line| {
-        let defined = |sigil: char| {
-            let (name, value) = line.strip_prefix(sigil)?.split_once('=')?;
-            let is_name = name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_.$#:,% ".contains(&byte));
-            (is_name && !name.starts_with(' ')).then(|| value.trim_start())
-        };
-        let is_attribute = |value: &str| {
-            value.starts_with("loc(") || (value.starts_with('#') && value.contains('<'))
-        };
-        // The CuTe DSL prints `tensor<ptr<..> o ..>`; MLIR's tensors have dimensions such as `64x32x`.
-        let is_tensor = |fields: &str| {
-            fields
-                .trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == '?')
-                .starts_with('x')
-        };
-        DUMP_LINES.iter().any(|start| line.starts_with(start))
-            || defined('%').is_some()
-            || defined('!').is_some_and(|value| !line.starts_with("!=") && !value.starts_with('='))
-            || defined('#').is_some_and(is_attribute)
-            || line.strip_prefix("tensor<").is_some_and(is_tensor)
-    })
-}
-
 /// The coloured pieces of `text`, in order and without overlap. What lies between them is plain.
 pub fn highlight(text: &str) -> Vec<(Span, TokenClass)> {
     let cleaned = clean(text);
@@ -159,7 +114,8 @@ fn class(kind: Kind, word: &str, next: &Token) -> TokenClass {
     match kind {
         Kind::Number | Kind::Mark(b'?') => TokenClass::Number,
         Kind::Open if word.starts_with('/') => TokenClass::Comment,
-        Kind::Type | Kind::Open if word.starts_with('!') => TokenClass::Type,
+        Kind::Type => TokenClass::Type,
+        Kind::Open if word.starts_with(['!', 't']) => TokenClass::Type,
         Kind::Text | Kind::Open => TokenClass::Text,
         Kind::Define => TokenClass::Keyword,
         Kind::Name if KEYWORDS.contains(&word) => TokenClass::Keyword,

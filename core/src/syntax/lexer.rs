@@ -1,5 +1,6 @@
 //! One lexer for every spelling. It never fails: what it cannot read becomes a `Stray` token.
 
+use super::content::is_triton_type;
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +118,7 @@ fn token(rest: &str) -> (Kind, usize) {
         [b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
         [b'"' | b'\'', ..] => string(rest, 0),
         [b'f' | b'r', b'"' | b'\'', ..] => string(rest, 1),
+        [b't', ..] if is_triton_type(rest) => angled(rest, "tensor".len()),
         [b'!', ..] if let Some(found) = mlir_type(rest) => found,
         [byte, ..] if byte.is_ascii_punctuation() && *byte != b'_' => (Kind::Mark(*byte), 1),
         _ => match word_length(rest) {
@@ -155,7 +157,7 @@ fn string(rest: &str, prefix: usize) -> (Kind, usize) {
     }
 }
 
-/// `!dialect.name<..>`, which goes on to another line only after a comma or a `<`.
+/// `!dialect.name<..>`
 fn mlir_type(rest: &str) -> Option<(Kind, usize)> {
     let name =
         1 + rest[1..].find(|letter| !is_word(letter) && letter != '.').unwrap_or(rest.len() - 1);
@@ -165,17 +167,23 @@ fn mlir_type(rest: &str) -> Option<(Kind, usize)> {
     } else if bytes.get(name) != Some(&b'<') {
         return rest.starts_with("!fly").then_some((Kind::Type, name));
     }
+    Some(angled(rest, name))
+}
+
+/// A type whose `<` is at `name`. It goes on to another line only after a comma or a `<`.
+fn angled(rest: &str, name: usize) -> (Kind, usize) {
+    let bytes = rest.as_bytes();
     let (mut depth, mut last) = (0, b'!');
     for (at, &byte) in bytes.iter().enumerate().skip(name) {
         match byte {
             b'<' => depth += 1,
-            b'>' if last != b'-' && depth == 1 => return Some((Kind::Type, at + 1)),
+            b'>' if last != b'-' && depth == 1 => return (Kind::Type, at + 1),
             b'>' if last != b'-' => depth -= 1,
             b'\n'
                 if !matches!(last, b',' | b'<')
                     || !matches!(bytes.get(at + 1), Some(b' ' | b'\t')) =>
             {
-                return Some((Kind::Open, at));
+                return (Kind::Open, at);
             }
             _ => {}
         }
@@ -183,7 +191,7 @@ fn mlir_type(rest: &str) -> Option<(Kind, usize)> {
             last = byte;
         }
     }
-    Some((Kind::Open, rest.len()))
+    (Kind::Open, rest.len())
 }
 
 /// `#define BLOCK_M 128`, as opposed to a macro with parameters or a comment.
@@ -208,7 +216,7 @@ fn is_prose(rest: &str) -> bool {
     let joins =
         |word: &str| matches!(word, "if" | "else" | "and" | "or" | "not" | "for" | "in" | "o");
     let pieces = code.split_ascii_whitespace();
-    !code.starts_with(|letter| is_word(letter) || "(-+~?".contains(letter))
+    !code.starts_with(|letter| is_word(letter) || "(-+~?=".contains(letter))
         || pieces.clone().zip(pieces.skip(1)).any(|(left, right)| {
             let apart = left.ends_with(|letter| is_word(letter) || letter == ')')
                 && right.starts_with(is_word);

@@ -2,6 +2,7 @@
 
 mod ast;
 mod clean;
+mod content;
 mod cursor;
 mod expression;
 mod highlight;
@@ -19,8 +20,9 @@ mod types;
 
 pub use ast::{Argument, Expr, Form, Language, Pattern, Statement};
 pub use clean::{clean, snap};
+pub use content::{is_dump, is_triton_type};
 pub use cursor::{Cursor, OpenCall, Word};
-pub use highlight::{TokenClass, highlight, is_dump};
+pub use highlight::{TokenClass, highlight};
 pub use lexer::words;
 pub use reader::{MAX_NESTING, Reader};
 pub use spell::{Spelling, element_of_width, spell, spell_inline};

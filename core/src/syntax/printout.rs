@@ -47,6 +47,11 @@ impl<'a> Reader<'a> {
             Some(self.node(start, Form::Pointer { name, bits, unset }))
         } else if name == "raw_ptr" && self.marks_at(at + 1, "(") && self.marks_at(at + 3, ":") {
             Some(self.raw_pointer())
+        } else if name == "tensor"
+            && self.marks_at(at + 1, "(")
+            && self.name_at(at + 2) == "raw_ptr"
+        {
+            Some(self.tensor_with_data())
         } else {
             self.title_at(at).map(|titles| self.block(titles))
         }
@@ -60,6 +65,19 @@ impl<'a> Reader<'a> {
         self.advance(3);
         let fields = self.pointer_fields()?;
         self.node(start, Form::Template(head.into(), fields))
+    }
+
+    /// `tensor(raw_ptr(..) o layout, data=[..])`, whose data is passed over.
+    fn tensor_with_data(&mut self) -> Result<Expr<'a>> {
+        let after = self.after_brackets(self.place.at + 1);
+        self.open.push(self.ahead(1).span);
+        self.advance(2);
+        let tensor = self.expression(Stops::default())?;
+        let after =
+            after.ok_or_else(|| self.expected("`)` soon; paste the tensor without its data"))?;
+        self.advance(after.saturating_sub(self.place.at));
+        self.open.pop();
+        Ok(tensor)
     }
 
     /// The few names from `index` on one line, joined in lower case, and the token after them.

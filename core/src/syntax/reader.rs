@@ -1,6 +1,7 @@
 //! The cursor over tokens that the statement and expression rules share, and recovery from errors.
 
 use super::ast::{Expr, Form, Language, Statement};
+use super::content::defines_attribute;
 use super::lexer::{Kind, Token, lex, line_length};
 use crate::diagnostic::{Error, Result, Span, error};
 
@@ -92,6 +93,12 @@ impl<'a> Reader<'a> {
         tokens
             .filter(|token| matches!(token.kind, Kind::Name | Kind::Text | Kind::Type))
             .map(|token| self.spelled(token))
+    }
+
+    /// The lines that define Triton's attributes, such as `#blocked = #ttg.blocked<..>`.
+    pub fn attributes(&self) -> String {
+        let lines = self.comments.iter().map(|comment| &self.text[comment.range()]);
+        lines.filter(|line| defines_attribute(line)).flat_map(|line| [line, "\n"]).collect()
     }
 
     /// What the module names imported so far stand for.
@@ -300,7 +307,7 @@ impl<'a> Reader<'a> {
         }
         let found = self.excerpt(&token);
         let error = match (token.kind, found.chars().next()) {
-            (Kind::Open, Some('!')) => error!("this type's `<` is never closed"),
+            (Kind::Open, Some('!' | 't')) => error!("this type's `<` is never closed"),
             (Kind::Open, Some('/')) => error!("this comment is never closed"),
             (Kind::Open, _) => error!("this string is never closed"),
             (Kind::Stray, Some(letter)) => {

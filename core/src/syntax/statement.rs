@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         let mut value = self.values()?;
         let at = self.place.at;
         let compound = match self.peek().kind {
-            Kind::Slashes => None,
+            Kind::Slashes => Some(&"//"),
             _ => ASSIGNMENTS
                 .iter()
                 .find(|marks| self.sees(marks) && self.marks_at(at + marks.len(), "=")),
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
         if let Some(operator) = compound {
             targets.push(pattern(&value)?);
             let span = self.peek().span;
-            self.advance(operator.len() + 1);
+            self.advance(if *operator == "//" { 2 } else { operator.len() + 1 });
             let right = self.value()?;
             return self
                 .node(value.span.start, Form::Binary(operator, span, value.into(), right.into()));
