@@ -257,7 +257,13 @@ impl<'a> Interpreter<'a> {
             }
             _ => {}
         }
-        self.invoke(operator, self.library_of(&left), vec![left, right], span)
+        let library = self.library_of(&left);
+        // In arithmetic, a truth value counts as 0 or 1.
+        let number = |found: Found| match found.value {
+            Value::Bool(truth) => Found { value: i64::from(truth).into(), ..found },
+            _ => found,
+        };
+        self.invoke(operator, library, vec![number(left), number(right)], span)
     }
 
     /// Stops, to have the statement read again, if `operand` shows the `//` to start a comment.

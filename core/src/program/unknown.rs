@@ -43,7 +43,7 @@ impl<'a> Interpreter<'a> {
             return not_run(written, expr.span);
         }
         let mut error = error!("unknown name `{written}`").at(expr.span);
-        if let Some(meant) = self.nearest(last, called, parts.len() == 1 || is_module(parts[0])) {
+        if let Some(meant) = self.nearest(&parts, called) {
             error.message += &format!("; did you mean `{meant}`?");
             error.fixes.push(Fix::replace(format!("Write `{meant}`"), at, meant));
         }
@@ -64,19 +64,23 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn nearest(&self, typo: &str, called: bool, may_be_builtin: bool) -> Option<String> {
-        let mut names: Vec<&str> = Vec::new();
-        if may_be_builtin {
-            ops::constant_names().for_each(|name| names.push(name));
-        }
-        if may_be_builtin && called {
+    /// What the last part of `path` most likely meant.
+    fn nearest(&self, path: &[&str], called: bool) -> Option<String> {
+        let (typo, qualifiers) = path.split_last()?;
+        let (mut names, under_module) =
+            (Vec::<&str>::new(), qualifiers.first().is_none_or(|first| is_module(first)));
+        ops::constant_names().for_each(|name| names.push(name));
+        if called {
             ops::all().flat_map(Op::names).for_each(|name| names.push(name));
             names.extend(super::cpp::TYPES.iter().map(|known| known.0));
         }
         budget::spend((names.len() + self.scope.len()) as u64 * COMPARISON_STEPS).ok()?;
         names.extend(self.scope.names());
-        let lasts = names.into_iter().filter_map(|name| name.rsplit('.').next());
-        nearest(typo, lasts).filter(|meant| *meant != typo).map(Into::into)
+        let lasts = names.into_iter().filter_map(|name| match name.rsplit_once('.') {
+            Some((head, last)) => head.ends_with(qualifiers.last()?).then_some(last),
+            None => under_module.then_some(name),
+        });
+        nearest(typo, lasts).filter(|meant| meant != typo).map(Into::into)
     }
 
     /// Adds fixes that define `name` just above the statement, in its language.

@@ -12,6 +12,7 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     if text.is_ascii()
         && !text.contains('`')
         && !text.contains('\r')
+        && !text.contains('\t')
         && !text.lines().any(decorated)
     {
         return Cow::Borrowed(text);
@@ -22,8 +23,10 @@ pub fn clean(text: &str) -> Cow<'_, str> {
         let end = plain.len() + letter.len_utf8();
         match letter {
             '\r' if letters.peek() != Some(&'\n') => plain.push('\n'),
-            '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push(' '),
-            '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe63}' => plain.push('-'),
+            '\t' | '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push(' '),
+            '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe63}' => {
+                plain.push_str(if matches!(letters.peek(), Some('>' | '=')) { "  -" } else { "-" });
+            }
             '\u{201c}' | '\u{201e}' => plain.push_str("  \""),
             '\u{2018}' => plain.push_str("  '"),
             '\u{201d}' => plain.push('"'),

@@ -132,7 +132,8 @@ impl<'a> Reader<'a> {
         Ok(left)
     }
 
-    /// The stride of `shape:stride`. What follows a literal stride, as in `(4,8):(1,4)(5)`, applies to the layout.
+    /// The stride of `shape:stride`. What follows a literal stride, as in `(4,8):(1,4)(5)` or `8:1 // note`,
+    /// applies to the layout.
     fn layout(&mut self, shape: Expr<'a>, stops: Stops) -> Result<Expr<'a>> {
         let at = self.place.at;
         let after = match self.peek().kind {
@@ -140,8 +141,10 @@ impl<'a> Reader<'a> {
             Kind::Number => Some(at + 1),
             _ => None,
         };
-        let applied = after
-            .is_some_and(|after| matches!(self.token(after).kind, Kind::Mark(b'(' | b'.' | b'[')));
+        let applied = after.map(|after| self.token(after)).is_some_and(|next| match next.kind {
+            Kind::Slashes => !next.glued,
+            kind => matches!(kind, Kind::Mark(b'(' | b'.' | b'[')),
+        });
         let stride = self.after_operator(|reader| match applied {
             true => reader.primary(),
             false => reader.nested(|reader| reader.binary(LAYOUT + 1, stops)),

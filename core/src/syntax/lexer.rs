@@ -236,7 +236,10 @@ pub fn words(text: &str) -> Vec<Vec<&str>> {
         match (token.kind, paths.last_mut()) {
             _ if importing => {}
             (Kind::Name, Some(path)) if joined => path.push(word),
-            (Kind::Name | Kind::Type, _) => paths.push(vec![word]),
+            (Kind::Name, _) => paths.push(vec![word]),
+            (Kind::Type, _) => {
+                paths.extend(word.match_indices('!').map(|(at, _)| vec![&word[at..]]))
+            }
             (Kind::Text, _) => paths.push(vec![word.trim_matches(['"', '\''])]),
             _ => {}
         }

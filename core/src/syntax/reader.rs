@@ -165,7 +165,13 @@ impl<'a> Reader<'a> {
         for (index, pair) in self.tokens.windows(2).enumerate().skip(self.start.at) {
             let (token, next) = (pair[0], pair[1]);
             match token.kind {
-                Kind::Mark(b'{') if depth == 0 && !token.glued => return Some(index + 1),
+                Kind::Mark(b'{')
+                    if depth == 0
+                        && !token.glued
+                        && !self.marks_at(index.saturating_sub(1), "=") =>
+                {
+                    return Some(index + 1);
+                }
                 Kind::Mark(b';') if depth == 0 => return Some(index + 1),
                 Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
                 Kind::Mark(b')' | b']' | b'}') => depth = depth.saturating_sub(1),

@@ -102,7 +102,9 @@ fn every_instruction_reads_back() {
         for spelling in Spelling::ALL {
             let text = spell(&value, spelling).unwrap();
             let read = on_target(&text).map(|read| read.to_string());
-            if read != Ok(value.to_string()) {
+            // The DSL has one name for the instruction that CuTe C++ lists under both SM75 and SM80.
+            let alike = |text: String| text.replace("SM75_16x8x8_F", "SM80_16x8x8_F");
+            if read.clone().map(alike) != Ok(alike(value.to_string())) {
                 faults.push(format!("{value}\n  as {text}\n  is {read:?}"));
             }
         }

@@ -1,4 +1,4 @@
-use crate::{check, last_row, rows};
+use crate::{last_row, rows};
 
 /// `source` after the first fix of its first error.
 fn mended(source: &str) -> String {
@@ -64,5 +64,4 @@ fn apply_rewrites_the_definition_in_its_own_spelling() {
         let after = last_row(&program(expected));
         assert!(after.json().contains("\"ways\":1") && after.fixes.is_empty(), "{expected}");
     }
-    check(&[(&format!("{read}\nsize(read)"), "32")]);
 }

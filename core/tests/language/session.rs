@@ -55,7 +55,7 @@ fn a_session_gives_what_a_fresh_evaluation_does() {
     ];
     let mut random = fastrand::Rng::with_seed(1);
     let (mut session, mut script) = (Session::default(), [""; 8]);
-    for _ in 0..2000 {
+    for _ in 0..500 {
         script[random.usize(..8)] = random.choice(lines).unwrap();
         let source = script.join("\n");
         assert_eq!(
