@@ -204,3 +204,24 @@ fn the_catalogue_filters() {
             .is_empty()
     );
 }
+
+#[test]
+fn cute_templates_pick_instructions() {
+    let cases = [
+        (
+            "GMMA::rs_op_selector<half_t, half_t, float, Shape<_128,_96,_64>>();",
+            "!cute.SM90_64x96x16_F32F16F16_RS<K, K>",
+        ),
+        ("UniversalCopy<uint_bit_t<96>>{}", "!fly.universal_copy<96>"),
+        ("UniversalCopy<AlignedArray<float, 4>>{}", "!fly.universal_copy<128>"),
+    ];
+    for (source, text) in cases {
+        assert_eq!(shown(source), text);
+    }
+}
+
+#[test]
+fn the_32x32x4_mfma_on_bf16_is_flydsls_single_block() {
+    assert_eq!(read::<MmaAtom>("rocdl.MFMA(32, 32, 4, BFloat16)").blocks, 1);
+    assert_eq!(read::<MmaAtom>("rocdl.MFMA(32, 32, 4, Float16)").blocks, 2);
+}

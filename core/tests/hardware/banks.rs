@@ -218,3 +218,11 @@ fn the_first_screen_needs_no_worker() {
     let source = format!("banks(smem(Float16, (64,64):(64,1)), load={LDMATRIX})");
     assert!(!Session::default().evaluate(&source, None, budget::KEYSTROKE).is_pending());
 }
+
+#[test]
+fn a_slice_is_counted_but_not_rewritten() {
+    let stage =
+        format!("banks(smem(Float16, (64,64,3):(64,1,4096))[None, None, ?], load={LDMATRIX})");
+    assert_eq!(report(&stage, Sm90).total.ways, 8);
+    assert!(row_on(&stage, None).fixes.is_empty());
+}

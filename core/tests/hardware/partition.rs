@@ -230,3 +230,13 @@ fn coverage_tells_faults_from_replication() {
         assert_eq!(shown(source), verdict);
     }
 }
+
+#[test]
+fn atoms_along_k_share_their_c() {
+    let mma = "make_tiled_mma(rocdl.MFMA(16, 16, 16, Float16), (1,2,2):(1,1,2))";
+    assert_eq!(shown(&format!("owners({mma}, MmaOperand.C, (0,16))")), "T64 V0, T192 V0");
+    let copy = format!("make_tiled_copy_C(make_copy_atom(UniversalCopy32b(), Float32), {mma})");
+    for source in [format!("{mma}.tv_layout_C_tiled"), copy] {
+        assert!(notes(&source).contains("runs off the tile"));
+    }
+}

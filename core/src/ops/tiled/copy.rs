@@ -154,8 +154,9 @@ fn from_layouts(call: &mut Call) -> Result<Value> {
     Ok(TiledCopy::with_shape(atom, tv, &tile)?.into())
 }
 
-fn for_operand(call: &Call, operand: Operand) -> Result<Value> {
+fn for_operand(call: &mut Call, operand: Operand) -> Result<Value> {
     let Whole::<TiledMma>(mma) = call.get(1)?;
+    super::mma::remark_on_tv(call, &mma, operand);
     Ok(TiledCopy::for_operand(call.get(0)?, &mma, operand)?.into())
 }
 

@@ -135,11 +135,16 @@ fn tile_size(call: &mut Call) -> Result<Value> {
     Ok(path.into_iter().try_fold(shape, |shape, mode| shape.mode(mode))?.into())
 }
 
-fn tv(call: &mut Call, operand: Operand) -> Result<Value> {
-    let mma = mma(call, 0)?;
-    if operand == Operand::C && mma.counts[1] > 1 && mma.counts[2] > 1 && in_fly(call, &mma) {
+/// Notes where FlyDSL's thread/value layout of the operand is wrong.
+pub(super) fn remark_on_tv(call: &mut Call, mma: &TiledMma, operand: Operand) {
+    if operand == Operand::C && mma.counts[1] > 1 && mma.counts[2] > 1 && in_fly(call, mma) {
         call.note("with atoms along both N and K, FlyDSL's layout runs off the tile; here those along K share their C");
     }
+}
+
+fn tv(call: &mut Call, operand: Operand) -> Result<Value> {
+    let mma = mma(call, 0)?;
+    remark_on_tv(call, &mma, operand);
     Ok(mma.tv(operand)?.into())
 }
 
