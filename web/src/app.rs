@@ -9,6 +9,7 @@ use crate::browser::{page_address, setting};
 use crate::details::Details;
 use crate::editor::Editor;
 use crate::gallery::Gallery;
+use crate::lessons::{LessonPanel, Progress};
 use crate::state::State;
 use crate::topbar::TopBar;
 use crate::{files, picture, run};
@@ -22,12 +23,14 @@ pub fn App() -> impl IntoView {
     run::Runner::provide();
     let dropping = files::accept_drops(state);
     let (split, gallery) = (setting("split"), RwSignal::new(false));
+    let progress = Progress::stored();
     let is_stale =
         move || state.drawn.with(|drawn| drawn.as_ref().is_some_and(|drawn| drawn.stale));
     let workbench = move || {
         view! {
             <div class="workbench" style:flex-basis=move || format!("{}%", percent(split))>
                 {move || gallery.get().then(|| view! { <Gallery open=gallery /> }.into_any())}
+                <LessonPanel progress />
                 <Editor />
                 <Details />
             </div>
@@ -35,7 +38,7 @@ pub fn App() -> impl IntoView {
         }
     };
     view! {
-        {(!state.embedded).then(|| view! { <TopBar gallery /> })}
+        {(!state.embedded).then(|| view! { <TopBar gallery progress /> })}
         <Alert />
         <main aria-busy=move || state.busy.get().to_string() class:dropping=dropping>
             {shows_source.then(workbench)}

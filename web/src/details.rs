@@ -46,6 +46,7 @@ struct Account {
     title: String,
     /// Each with its CSS class.
     paragraphs: Vec<(&'static str, String)>,
+    /// Those of errors and warnings. The row's own stand over its picture.
     fixes: Vec<Fix>,
 }
 
@@ -55,7 +56,7 @@ impl Account {
             Some(name) => format!("{name}, line {}", row.line),
             None => format!("Line {}", row.line),
         };
-        let mut account = Self { title, paragraphs: Vec::new(), fixes: row.fixes.clone() };
+        let mut account = Self { title, paragraphs: Vec::new(), fixes: Vec::new() };
         match &row.outcome {
             Outcome::Value(value) => account.paragraphs.push(("value", value.to_string())),
             Outcome::Error(error) => account.add("error", error),

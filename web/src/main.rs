@@ -6,6 +6,7 @@ mod details;
 mod editor;
 mod files;
 mod gallery;
+mod lessons;
 mod picture;
 mod run;
 mod shelf;

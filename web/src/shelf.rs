@@ -10,6 +10,8 @@ pub struct File {
 
 pub static EXAMPLES: &[File] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
+pub static LESSONS: &[File] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
+
 impl File {
     pub fn example(&self) -> Example {
         Example::read(self.text).expect("a test reads every example")

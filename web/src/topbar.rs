@@ -9,11 +9,12 @@ use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::browser::page_address;
 use crate::files;
+use crate::lessons::{LessonMenu, Progress};
 use crate::shelf::EXAMPLES;
 use crate::state::{State, recent_drafts};
 
 #[component]
-pub fn TopBar(gallery: RwSignal<bool>) -> impl IntoView {
+pub fn TopBar(gallery: RwSignal<bool>, progress: Progress) -> impl IntoView {
     let state = State::get();
     close_menus_when_done();
     let theme = move || if state.dark.get() { "Use the light theme" } else { "Use the dark theme" };
@@ -22,6 +23,7 @@ pub fn TopBar(gallery: RwSignal<bool>) -> impl IntoView {
             <h1><img src="icon.svg" alt="" width="20" height="20" /><span>"tilescope"</span></h1>
             <nav aria-label="Open">
                 <ExampleMenu />
+                <LessonMenu progress />
                 <button class="quiet" aria-expanded=move || gallery.get().to_string() on:click=move |_| gallery.set(!gallery.get())>
                     "Atoms"
                 </button>

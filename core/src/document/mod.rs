@@ -1,12 +1,14 @@
 //! What the user works on: a source with its target and view, its links, and its editing.
 
 mod example;
+mod lesson;
 mod link;
 mod rows;
 mod text;
 mod undo;
 
 pub use example::Example;
+pub use lesson::{Attempt, Check, Lesson, Solution, Verdict};
 pub use link::MAX_LINK_BYTES;
 pub use rows::{brief, row_at_cursor};
 use serde::{Deserialize, Serialize};

@@ -1,2 +1,3 @@
 mod editing;
 mod links;
+mod shelves;

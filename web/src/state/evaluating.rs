@@ -7,8 +7,8 @@ use leptos::prelude::*;
 use tilescope_core::diagnostic::budget;
 use tilescope_core::document::row_at_cursor;
 use tilescope_core::hardware::Target;
-use tilescope_core::program::{Evaluation, Session};
-use tilescope_core::scene::ViewState;
+use tilescope_core::program::{Evaluation, Session, SourceKind};
+use tilescope_core::scene::{ViewState, default_row};
 
 use super::{Cursor, Drawn, State};
 use crate::browser::Timer;
@@ -146,20 +146,22 @@ impl State {
             Aim::Last => None,
         });
         let last = evaluation.rows.len().checked_sub(1);
-        aimed.or(last)
+        // A pending statement may well have a picture.
+        let drawable = || default_row(&evaluation).filter(|_| !evaluation.is_pending());
+        aimed.or_else(drawable).or(last)
     }
 
     /// Zoom and steps belong to one statement.
     fn follow_cursor(self, row: Option<usize>) {
         if row != self.statement.get_untracked() {
-            self.view.set(ViewState::default());
+            self.view.update(ViewState::leave_statement);
         }
     }
 
     fn place_cursor(self, row: Option<usize>) {
         let evaluation = self.evaluation.get_untracked();
         if let Some(span) = row.map(|row| evaluation.rows[row].span) {
-            let is_script = evaluation.kind == tilescope_core::program::SourceKind::Script;
+            let is_script = evaluation.kind == SourceKind::Script;
             self.cursor.set(Cursor::at(if is_script { span.end } else { span.start }));
         }
     }
