@@ -3,16 +3,20 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
+use tilescope_core::program::{SourceKind, canonical};
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, Misuse};
 use crate::report::{self, Reporter, printable};
 
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
     input: InputArgs,
+    /// Print a dataflow module in its canonical form, if it verifies
+    #[arg(long, conflicts_with = "json")]
+    canonical: bool,
 }
 
 impl Check {
@@ -20,7 +24,15 @@ impl Check {
         let input = self.input.read()?;
         let evaluation = input.evaluate();
         let mut out = io::stdout().lock();
-        if self.input.json {
+        if self.canonical {
+            if evaluation.kind != SourceKind::Dump {
+                bail!(Misuse("--canonical needs an MLIR module".into()));
+            }
+            Reporter::new(&input).all(&evaluation)?;
+            if evaluation.rows.iter().all(|row| row.error().is_none()) {
+                write!(out, "{}", printable(&canonical(&input.document.source)))?;
+            }
+        } else if self.input.json {
             for row in evaluation
                 .rows
                 .iter()

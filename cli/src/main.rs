@@ -10,6 +10,7 @@ mod link;
 mod render;
 mod report;
 mod serve;
+mod simulate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

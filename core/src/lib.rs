@@ -2,6 +2,7 @@
 
 pub mod algebra;
 pub mod analysis;
+pub mod dataflow;
 pub mod diagnostic;
 pub mod document;
 pub mod hardware;

@@ -24,6 +24,7 @@ mod product;
 mod recast;
 mod simplify;
 mod staged;
+mod subset;
 mod swizzle;
 mod tensor;
 mod tile;
@@ -48,6 +49,7 @@ pub use product::{
 };
 pub use recast::{downcast, recast, upcast};
 pub use staged::max_common_layout;
+pub use subset::{Stretch, Subset};
 pub use swizzle::Swizzle;
 pub use tensor::{Inner, Iter, Stage, Tensor};
 pub use tile::{Tile, TileMode, Tiler};

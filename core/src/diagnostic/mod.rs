@@ -73,6 +73,13 @@ impl Error {
         self
     }
 
+    /// Words it as MLIR words an op's error, and points at the op unless a narrower cause is known.
+    #[must_use]
+    pub fn of_op(mut self, name: &str, span: Span) -> Self {
+        self.message = format!("'{name}' op {}", self.message);
+        self.at(span)
+    }
+
     #[must_use]
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());

@@ -16,6 +16,8 @@ mod memory;
 mod modes;
 mod op;
 mod ownership;
+mod pipeline;
+mod subsets;
 mod table;
 mod tiled;
 mod traits;

@@ -26,7 +26,9 @@ static GROUPS: &[(&str, &[Op])] = &[
     ("Executing atoms", super::atoms::CALL_OPS),
     ("Owners", super::ownership::OPS),
     ("Banks and coalescing", super::analysis::OPS),
+    ("Subsets", super::subsets::OPS),
     ("Kernels", super::kernels::OPS),
+    ("Pipelines", super::pipeline::OPS),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -102,6 +102,8 @@ values! {
     Pointer(Pointer) "a pointer" "!fly.ptr<{}>",
     Scalar(Scalar) "a scalar" "{}",
     Vector(Vector) "a vector" "{}",
+    Subset(crate::algebra::Subset) "a subset" "{}",
+    Graph(crate::dataflow::Graph) "a dataflow graph" "{}",
     Linear(crate::algebra::LinearLayout) "a Triton layout" "{}",
     MmaOp(super::MmaOp) "an MMA instruction" "{}",
     MmaAtom(crate::hardware::MmaAtom) "an MMA atom" "{}",

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::evaluation::{Outcome, Row};
-use crate::algebra::Tensor;
+use crate::algebra::{Int, Stretch, Tensor};
 use crate::diagnostic::Fix;
 use crate::ops::{FromValue, Value};
 
@@ -80,6 +80,17 @@ fn data(value: &Value) -> Option<Json> {
             "outside": coverage.outside,
             "copies": coverage.copies,
         })),
+        Value::Subset(set) => {
+            let int = |int: &Int| int.as_static().map_or_else(|| json!(int.formula()), Json::from);
+            let each =
+                |field: fn(&Stretch) -> &Int| set.dims.iter().map(field).map(int).collect::<Json>();
+            Some(json!({
+                "offsets": each(|dim| &dim.offset),
+                "sizes": each(|dim| &dim.size),
+                "strides": each(|dim| &dim.stride),
+                "root": set.root.iter().map(int).collect::<Json>(),
+            }))
+        }
         Value::Linear(layout) => {
             let bases =
                 layout.bases().into_iter().map(|(name, bases)| (name.to_string(), json!(bases)));

@@ -18,6 +18,7 @@ mod session;
 mod units;
 mod unknown;
 
+pub use dump::canonical;
 pub use evaluation::{Evaluation, Origin, Outcome, Row, SourceKind};
 pub use kernels::KernelRow;
 pub use session::{MAX_DUMP_BYTES, MAX_SCRIPT_BYTES, Session, evaluate};

@@ -12,6 +12,7 @@ mod fold;
 mod frame;
 mod geometry;
 mod holders;
+mod network;
 mod palette;
 mod panel;
 mod plane;

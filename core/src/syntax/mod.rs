@@ -4,6 +4,7 @@ mod ast;
 mod clean;
 mod content;
 mod cursor;
+pub mod dfg;
 mod expression;
 mod highlight;
 mod lexer;

@@ -5,11 +5,11 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Row, failure, outcome};
+use super::{Row, alike, failure, outcome};
 use crate::algebra::{Element, Int, IntTuple, Leaf};
 use crate::diagnostic::{Error, Fix, Result, Severity, error};
-use crate::hardware::Target;
-use crate::ops::{self, Answer, Context, Library, Op, Scalar, Value};
+
+use crate::ops::{self, Answer, Context, Op, Scalar, Value};
 use crate::program::Origin;
 use crate::syntax;
 use crate::syntax::mlir::{Attribute, Kind, Module, Operation, Signature, Token};
@@ -29,8 +29,7 @@ struct Checker<'m, 'r> {
     rows: &'r mut Vec<Row>,
 }
 
-pub(super) fn check(module: &Module, target: Target, target_chosen: bool, rows: &mut Vec<Row>) {
-    let context = Context { target, target_chosen, library: Library::Fly };
+pub(super) fn check(module: &Module, context: Context, rows: &mut Vec<Row>) {
     let (values, types, printed) = Default::default();
     let mut checker = Checker { context, values, types, printed, rows };
     for op in module.ops() {
@@ -140,8 +139,7 @@ impl<'m> Checker<'m, '_> {
                 .notes
                 .push("the written type is that wrong answer, and no right one exists".into());
         }
-        error.message = op.error(&error.message).message.clone();
-        let row = failure(op.line(), error.at(op.span()));
+        let row = failure(op.line(), op.blame(error));
         self.rows.push(Row { name: names.first().cloned(), span: op.span(), ..row });
     }
 
@@ -262,11 +260,6 @@ impl<'m> Checker<'m, '_> {
         error.span = Some(written.span());
         Err(error.with_fix(Fix::replace("Write the inferred type", written.span(), right)))
     }
-}
-
-fn alike(a: &str, b: &str) -> bool {
-    let solid = |text| str::bytes(text).filter(|byte| !byte.is_ascii_whitespace());
-    solid(a).eq(solid(b))
 }
 
 /// An attribute as the operand that a script would pass.

@@ -1,26 +1,30 @@
 //! Checks MLIR: a row for each result whose type tilescope knows.
 
+mod dataflow;
 mod fly;
+mod sets;
 mod triton;
 
-use super::{Evaluation, Outcome, Row, SourceKind};
-use crate::diagnostic::{Error, Result, Severity, Span, budget};
-use crate::hardware::Target;
-use crate::ops::Value;
-use crate::syntax::mlir::Module;
+pub use dataflow::canonical;
 
-/// Reading and checking take about a step for every so many bytes.
-const BYTES_PER_STEP: usize = 1;
+use super::{Evaluation, Outcome, Row, SourceKind};
+use crate::diagnostic::{Error, Result, Span, budget};
+use crate::hardware::Target;
+use crate::ops::{Context, Library, Value};
+use crate::syntax::mlir::Module;
 
 pub(super) fn evaluate(text: &str, chosen: Option<Target>) -> Evaluation {
     let target = chosen.unwrap_or_else(|| implied_target(text));
     let mut rows = Vec::new();
-    if let Err(error) = budget::spend((text.len() / BYTES_PER_STEP) as u64) {
+    if let Err(error) = budget::spend(text.len() as u64) {
         rows.push(Row::new(1, Span::default(), None, outcome(Err(error))));
         return Evaluation { kind: SourceKind::Dump, target, rows };
     }
     let module = Module::read(text);
-    fly::check(&module, target, chosen.is_some(), &mut rows);
+    let context = Context { target, target_chosen: chosen.is_some(), library: Library::Fly };
+    fly::check(&module, context, &mut rows);
+    sets::check(&module, context, &mut rows);
+    dataflow::check(&module, &mut rows);
     triton::list(&module, &mut rows);
     for (line, error) in &module.errors {
         // What was made of a line that cannot be read is not worth a second message.
@@ -34,9 +38,15 @@ pub(super) fn evaluate(text: &str, chosen: Option<Target>) -> Evaluation {
 fn outcome(result: Result<Value>) -> Outcome {
     match result {
         Ok(value) => Outcome::Value(value),
-        Err(error) if error.severity == Severity::OverBudget => Outcome::Pending,
+
         Err(error) => Outcome::Error(error),
     }
+}
+
+/// Whether two types differ in nothing but white space.
+fn alike(a: &str, b: &str) -> bool {
+    let solid = |text| str::bytes(text).filter(|byte| !byte.is_ascii_whitespace());
+    solid(a).eq(solid(b))
 }
 
 /// A row for an error that belongs to no result.

@@ -5,14 +5,17 @@
 mod bank_strip;
 mod compare;
 mod derivation;
+mod graph;
 mod inside;
 mod layout;
 mod mma;
 mod partition;
 mod sector_strip;
+mod subset;
 mod swizzle;
 mod tensors;
 mod tilings;
+mod timeline;
 mod traffic;
 
 use traffic::Report;
@@ -112,6 +115,8 @@ fn picture(
             let modes = modes.enumerate().map(along).collect::<Result<Vec<_>>>()?;
             tensors::choose(sheet, context, &Layout::list(modes).into(), None)
         }
+        Value::Subset(set) => subset::subset(sheet, set),
+        Value::Graph(graph) => graph::graph(sheet, graph),
         Value::Banks(report) => {
             traffic::accesses(sheet, context, Report::Banks(report.clone()), None)
         }

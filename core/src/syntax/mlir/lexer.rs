@@ -59,6 +59,8 @@ static CLASS: [u8; 256] = {
 pub(super) struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    /// Where the code before the last token ends, not counting blanks and comments.
+    code_end: usize,
     /// The line of the next token, from 1.
     pub line: usize,
     /// Brackets that never close.
@@ -67,7 +69,7 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, line: 1, errors: Vec::new() }
+        Self { text, at: 0, code_end: 0, line: 1, errors: Vec::new() }
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -95,7 +97,12 @@ impl<'a> Lexer<'a> {
         self.ahead().starts_with('%') && rest.next() == Some(b'=')
     }
 
+    pub fn code_end(&self) -> usize {
+        self.code_end
+    }
+
     pub fn next(&mut self) -> Token {
+        self.code_end = self.at;
         loop {
             self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
             let (start, first) = (self.at, self.byte(self.at));
@@ -132,6 +139,7 @@ impl<'a> Lexer<'a> {
             if self.byte(self.at) == b'(' && &self.text.as_bytes()[start..self.at] == b"loc" {
                 self.at += 1;
                 self.bracketed(b'(', b')', kind);
+                self.code_end = self.at;
                 continue;
             }
             return Token { kind, start: start as u32, end: self.at as u32 };

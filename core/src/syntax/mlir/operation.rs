@@ -38,6 +38,13 @@ pub struct Signature {
     pub results: SmallVec<[Token; 4]>,
 }
 
+impl Signature {
+    /// The operands' types, then the results'.
+    pub fn all(&self) -> impl Iterator<Item = Token> + use<> {
+        self.operands.clone().into_iter().chain(self.results.clone())
+    }
+}
+
 impl<'m> Operation<'m> {
     fn node(self) -> &'m Node {
         &self.module.nodes[self.index]
@@ -78,7 +85,21 @@ impl<'m> Operation<'m> {
 
     /// An error in MLIR's wording, which points at this op.
     pub fn error(self, message: impl std::fmt::Display) -> Error {
-        error!("'{}' op {message}", self.name()).at(self.span())
+        self.blame(error!("{message}"))
+    }
+
+    /// `error` in the wording of [`Self::error`].
+    pub fn blame(self, error: Error) -> Error {
+        error.of_op(self.name(), self.span())
+    }
+
+    /// The op with its regions and its location.
+    pub fn extent(self) -> Span {
+        Span::new(self.span().start, self.node().extent_end)
+    }
+
+    pub fn is_generic(self) -> bool {
+        self.name_and_tokens().first().is_some_and(|name| name.kind == Kind::Text)
     }
 
     /// The names of its results as later ops use them: `%c:2` gives `%c#0` and `%c#1`.

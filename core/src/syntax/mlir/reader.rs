@@ -23,6 +23,8 @@ pub(super) struct Node {
     /// Where the ops in its regions end; they follow it directly.
     pub end: usize,
     pub has_region: bool,
+    /// Where its text ends, after its regions and its location.
+    pub extent_end: usize,
 }
 
 /// All that was read from one text. It may hold several modules, or a fragment of one.
@@ -128,7 +130,7 @@ impl Reader<'_> {
         let (index, mark, line) = (self.module.nodes.len(), self.pending.len(), self.lexer.line);
         let (mut span, mut brackets, mut has_region) = (self.token.span(), 0usize, false);
         let (tokens, name, end) = (0..0, 0, 0);
-        self.module.nodes.push(Node { line, span, tokens, name, end, has_region });
+        self.module.nodes.push(Node { line, span, tokens, name, end, has_region, extent_end: 0 });
         loop {
             match self.token.kind {
                 Kind::End | Kind::Mark(b'}') => break,
@@ -160,7 +162,8 @@ impl Reader<'_> {
         let start = self.module.tokens.len();
         self.module.tokens.extend(self.pending.drain(mark..));
         let (tokens, end) = (start..self.module.tokens.len(), self.module.nodes.len());
-        self.module.nodes[index] = Node { line, span, tokens, name, end, has_region };
+        self.module.nodes[index] =
+            Node { line, span, tokens, name, end, has_region, extent_end: self.lexer.code_end() };
     }
 
     fn region(&mut self, depth: usize) {

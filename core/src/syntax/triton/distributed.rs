@@ -271,7 +271,7 @@ fn wmma(
         }
         (None, _) => amd_tile(tiling, dims, 8, side, 32)?,
     }
-    if let Some(Dot { k, .. }) = dot {
+    if let Some(Dot { k, .. }) = dot.filter(|_| version > 1) {
         let depth = source.optional("instrShape", |shape| shape.ints()?.get(2).copied())?;
         tiling.fill(k, depth.unwrap_or(16))?;
     }
