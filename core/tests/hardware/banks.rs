@@ -186,10 +186,8 @@ fn a_triton_layout_is_an_access_and_a_tile() {
         let shared = format!(
             "#ttg.swizzled_shared<{{vec = 8, perPhase = 1, maxPhase = {phases}, order = [1, 0]}}>"
         );
-        let tile = format!("triton(\"!ttg.memdesc<64x64xf16, {shared}, #ttg.shared_memory>\")");
-        report(&format!("banks({tile}, load=triton(\"tensor<64x64xf16, {blocked}>\"))"), Sm90)
-            .total
-            .ways
+        let tile = format!("!ttg.memdesc<64x64xf16, {shared}, #ttg.shared_memory>");
+        report(&format!("banks({tile}, load=tensor<64x64xf16, {blocked}>)"), Sm90).total.ways
     };
     assert_eq!([1, 4, 8].map(ways), [8, 2, 1]);
 }
