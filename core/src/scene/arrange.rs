@@ -75,6 +75,8 @@ pub(super) struct Arranger<'a> {
     sheet: &'a Sheet,
     /// The indices of the panels in the table.
     table: Vec<usize>,
+    /// For each panel, the longest side in its group.
+    sides: Vec<f64>,
     /// For each panel, its cell's height at scale 1.
     units: Vec<f64>,
     /// The height of a cell when there is room to spare.
@@ -87,22 +89,20 @@ impl<'a> Arranger<'a> {
     pub fn new(sheet: &'a Sheet, density: f64) -> Self {
         let table: Vec<_> =
             (0..sheet.panels.len()).filter(|&i| sheet.panels[i].kind != Kind::Strip).collect();
-        // A larger group gets smaller cells, so that it does not crowd a small one out.
-        let unit = |panel: &Panel| {
+        let side = |panel: &Panel| {
             let peers = sheet
                 .panels
                 .iter()
                 .filter(|peer| peer.group == panel.group && peer.kind == panel.kind);
-            let side = peers.map(|peer| peer.extent(0).max(peer.extent(1))).fold(16.0, f64::max);
+            peers.map(|peer| peer.extent(0).max(peer.extent(1))).fold(16.0, f64::max)
+        };
+        let sides: Vec<_> = sheet.panels.iter().map(side).collect();
+        // A larger group gets smaller cells, so that it does not crowd a small one out.
+        let unit = |(panel, side): (&Panel, &f64)| {
             (32.0 / side).powf(0.75) * if panel.kind == Kind::Diagram { 0.5 } else { 1.0 }
         };
-        Self {
-            sheet,
-            table,
-            units: sheet.panels.iter().map(unit).collect(),
-            largest: 46.0,
-            density,
-        }
+        let units = sheet.panels.iter().zip(&sides).map(unit).collect();
+        Self { sheet, table, sides, units, largest: 46.0, density }
     }
 
     /// Places every panel in `window`, and gives the rectangle that they and the legend fill.
@@ -145,15 +145,15 @@ impl<'a> Arranger<'a> {
         let mut placed = vec![Placed::default(); self.sheet.panels.len()];
         let strips =
             || self.sheet.panels.iter().enumerate().filter(|(_, panel)| panel.kind == Kind::Strip);
-        let share = window.size[1] * if self.table.is_empty() { 0.8 } else { 0.3 };
-        let natural =
-            |panel: &Panel| panel.labels.first().map_or(1, |label| label.lines) as f64 * 11.0 + 7.0;
-        let strip_height = strips().map(|(_, panel)| panel.extent(1) * natural(panel)).sum::<f64>();
-        let squeeze = (share / strip_height).min(1.0);
+        let share = window.size[1] * if self.table.is_empty() { 0.8 } else { 0.24 };
+        // A strip of a few rows keeps its height, and a tall one is squeezed.
+        let row_height = |panel: &Panel| {
+            let natural = panel.labels.first().map_or(1, |label| label.lines) as f64 * 11.0 + 7.0;
+            natural.min((share / panel.extent(1)).max(54.0 / panel.extent(1)))
+        };
         let legend = if self.sheet.legend.is_empty() { 0.0 } else { LEGEND };
-        let below = legend
-            + strip_height * squeeze
-            + strips().map(|(_, p)| gutter(p)[1] + GAP[1]).sum::<f64>();
+        let strip_height = |panel| GAP[1] + gutter(panel)[1] + row_height(panel) * panel.extent(1);
+        let below = legend + strips().map(|(_, panel)| strip_height(panel)).sum::<f64>();
         let room = [window.size[0].max(40.0), (window.size[1] - below).max(40.0)];
 
         let fit = fit(room);
@@ -195,13 +195,14 @@ impl<'a> Arranger<'a> {
         for (index, panel) in strips() {
             // A strip lines up with the panels above it, unless it needs more room than they take.
             let least =
-                panel.labels.first().map_or(24.0, |label| label.characters as f64 * 6.5 + 6.0);
+                panel.labels.first().map_or(24.0, |label| label.characters as f64 * 5.7 + 3.0);
+            let most = if panel.wide { 110.0 } else { least * 1.7 };
             let wanted =
-                (size[0] - indent).min(panel.extent(0) * 110.0).max(panel.extent(0) * least);
+                (size[0] - indent).min(panel.extent(0) * most).max(panel.extent(0) * least);
             let across = wanted.min(room[0] - indent);
-            let x = (window.center()[0] + (indent - across) / 2.0).round();
+            let x = (window.center()[0] + (indent - across.max(size[0] - indent)) / 2.0).round();
             let y = (bottom + GAP[1] + gutter(panel)[1]).round();
-            let row_height = natural(panel) * squeeze;
+            let row_height = row_height(panel);
             let rect = Rect::new(x, y, across, row_height * panel.extent(1));
             let cell = [across / panel.extent(0), row_height];
             placed[index] = Placed {
@@ -284,11 +285,11 @@ impl<'a> Arranger<'a> {
     fn tracks(&self, fit: Fit, zooms: &[Zoom], d: usize) -> Vec<f64> {
         self.per_track(fit, d, &|index, panel| {
             let title = if d == 0 {
-                7.5 * (panel.name.len() + panel.caption.len()).min(20) as f64
+                (9.0 * panel.name.len() as f64 + 6.7 * panel.caption.len() as f64).min(220.0)
             } else {
                 0.0
             };
-            (self.cell(index, fit, zooms)[d] * panel.extent(d)).max(title.min(12.0 * fit.scale))
+            (self.cell(index, fit, zooms)[d] * panel.extent(d)).max(title.min(8.0 * fit.scale))
         })
     }
 
@@ -313,7 +314,9 @@ impl<'a> Arranger<'a> {
                 (size * self.density).floor() / self.density
             };
             // A long, thin grid keeps some thickness.
-            (even * scale.min((CLOSEST / height).max(1.0))).max((64.0 / panel.extent(d)).min(14.0))
+            let thin = self.sides[index] > 4.0 * panel.extent(d);
+            let least = if thin { (128.0 / panel.extent(d)).min(17.0) } else { 0.0 };
+            (even * scale.min((CLOSEST / height).max(1.0))).max(least)
         })
     }
 }

@@ -34,6 +34,13 @@ impl Rect {
         Self { at: both(|d| self.at[d] - by), size: both(|d| self.size[d] + 2.0 * by) }
     }
 
+    /// The rectangle that the two make, if `next` starts along a whole side of this one.
+    pub(crate) fn joined(&self, next: &Self) -> Option<Self> {
+        let aligned = |d: usize| (self.at[d], self.size[d]) == (next.at[d], next.size[d]);
+        let follows = (0..2).any(|d| self.end()[d] == next.at[d] && aligned(1 - d));
+        follows.then(|| Self { at: self.at, size: both(|d| next.end()[d] - self.at[d]) })
+    }
+
     pub(crate) fn overlap(&self, other: &Self) -> Option<Self> {
         let at = both(|d| self.at[d].max(other.at[d]));
         let size = both(|d| self.end()[d].min(other.end()[d]) - at[d]);

@@ -8,13 +8,15 @@ use super::sheet::Sheet;
 use super::subject::{Answer, Painter};
 use super::words::{by, counted, digits, joined};
 use crate::diagnostic::budget;
-use crate::hardware::Target;
+use crate::hardware::{Target, Transfer};
 use crate::partition::{Owner, ThreadMap};
 
 /// The steps that listing one cell's owners may take.
 const EFFORT: u64 = 100_000;
 /// The most cells of one thread that are framed under the pointer.
-const MAX_RINGS: i64 = 512;
+const MAX_RINGS: usize = 1024;
+/// The most neighbours of one thread, along a side, that share a label.
+const MAX_RUN: i64 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coloring {
@@ -69,9 +71,16 @@ impl Holders {
         let (thread, value) = (digits(self.map.threads() - 1), digits(self.map.values() - 1));
         let tall = thread.max(value) + 1;
         let mut panel = self.fold.panel(name).caption(by(self.map.shape()));
-        panel = panel.label(thread, 1).label(thread + 1, 1).label(tall, 2);
-        if self.copies.as_ref().is_none_or(|copies| copies.len() > 1) {
-            panel = panel.label(tall.max(2 * thread + 3), 2);
+        let shared = self.copies.as_ref().is_none_or(|copies| copies.len() > 1);
+        let fullest = if shared { tall.max(2 * thread + 3) } else { tall };
+        panel = panel.label(thread, 1).label(thread + 1, 1).label(fullest, 2);
+        panel.run_labels = 2;
+        if self.coloring != Coloring::Value && self.copies.is_some() {
+            let thread = |cell| self.first_owner(cell).map(|owner| owner.thread);
+            let same = |d: usize, at: i64| {
+                at < panel.axes[d].extent && thread([[0, at], [at, 0]][d]) == thread([0, 0])
+            };
+            panel.run = [0, 1].map(|d| (1..MAX_RUN).find(|&at| !same(d, at)).unwrap_or(MAX_RUN));
         }
         if let Some(last) =
             self.fold.cell(&self.map.tile().iter().map(|extent| extent - 1).collect::<Vec<_>>())
@@ -134,8 +143,14 @@ impl Holders {
         self.fold.cell(&self.map.coordinate(owner)?)
     }
 
-    /// Paints each cell as its first owner, or as the one among `lit` threads; with any lit, the rest fade.
+    /// Paints each cell as its first owner. With any threads `lit`, their cells stand out and the rest fade.
     pub fn painter(&self, lit: Vec<i64>) -> Painter<'_> {
+        let fade = !lit.is_empty();
+        self.favouring(lit, fade)
+    }
+
+    /// Paints each cell as its owner among `lit`, if it has one there.
+    pub fn favouring(&self, lit: Vec<i64>, fade: bool) -> Painter<'_> {
         // Among even copies a thread is known by the first of those that hold the same elements.
         let first_of =
             |&thread: &i64| Some(self.first_owner(self.cell(Owner { thread, value: 0 })?)?.thread);
@@ -151,6 +166,9 @@ impl Holders {
             };
             let (shown, second) = match &self.copies {
                 _ if common => return Ink::category(6).into(),
+                Some(copies) if copies.len() == 1 => {
+                    (lit.contains(&first.thread).then_some(first.thread), None)
+                }
                 Some(copies) => {
                     let shown = firsts
                         .iter()
@@ -175,8 +193,9 @@ impl Holders {
             });
             Paint {
                 ink: self.ink(Owner { thread, ..first }),
-                faded: shown.is_none() && !lit.is_empty(),
+                faded: fade && shown.is_none(),
                 corner,
+                thread: Some(thread),
             }
         })
     }
@@ -191,7 +210,7 @@ impl Holders {
             }
             0 => thread.to_string(),
             1 => format!("T{thread}"),
-            2 => format!("T{thread}\nV{value}"),
+
             _ => match self.threads(cell)[..] {
                 [_, second] => format!("T{thread} T{second}\nV{value}"),
                 [_, _, ref more @ ..] => format!("T{thread} +{}\nV{value}", more.len() + 1),
@@ -200,24 +219,20 @@ impl Holders {
         }
     }
 
-    /// Frames what a thread holds among `values`, with one frame for each run of neighbours.
-    pub fn frames(&self, thread: i64, values: std::ops::Range<i64>, heavy: bool) -> Vec<Shape> {
+    /// Frames what some threads hold among `values`, with one frame for each block of neighbours.
+    pub fn frames(&self, threads: &[i64], values: std::ops::Range<i64>, heavy: bool) -> Vec<Shape> {
+        let owners = threads
+            .iter()
+            .flat_map(|&thread| values.clone().map(move |value| Owner { thread, value }));
+        let cells = owners.take(MAX_RINGS).filter_map(|owner| self.cell(owner));
         let mut areas: Vec<Rect> = Vec::new();
-        for value in values.take(MAX_RINGS as usize) {
-            let Some([row, column]) = self.cell(Owner { thread, value }) else { continue };
-            let next = Rect::cells(row, column, 1, 1);
-            let follows = |last: &Rect, d: usize| {
-                last.end()[d] == next.at[d]
-                    && last.at[1 - d] == next.at[1 - d]
-                    && last.size[1 - d] == 1.0
-            };
-            match areas
-                .last_mut()
-                .and_then(|last| Some(((0..2).find(|&d| follows(last, d))?, last)))
-            {
-                Some((d, last)) => last.size[d] += 1.0,
-                None => areas.push(next),
+        for [row, column] in cells {
+            let mut area = Rect::cells(row, column, 1, 1);
+            while let Some(both) = areas.last().and_then(|last| last.joined(&area)) {
+                area = both;
+                areas.pop();
             }
+            areas.push(area);
         }
         areas.into_iter().map(|area| Shape::Outline { area, ink: Ink::Text, heavy }).collect()
     }
@@ -233,7 +248,12 @@ impl Holders {
                 format!("all {} threads, outside their registers", self.map.threads()),
             );
         }
-        if owners.iter().all(|owner| owner.value == first.value) {
+        // A lane of ldmatrix gives a row's address, and other lanes get its elements.
+        let addresses =
+            self.map.registers.is_none() && matches!(self.map.transfer, Transfer::Matrices { .. });
+        if addresses {
+            answer.say("addressed by", runs(&answer.threads, "T"));
+        } else if owners.iter().all(|owner| owner.value == first.value) {
             answer.say("held by", runs(&answer.threads, "T"));
             answer.say("value", format!("V{}", first.value));
         } else {

@@ -1,7 +1,7 @@
 //! The parts of a picture: panels, their axes, and the shapes drawn on them.
 
 use super::fold::Fold;
-use super::geometry::{Point, Rect};
+use super::geometry::{Point, Rect, both};
 use super::palette::Ink;
 use super::subject::Spot;
 
@@ -34,6 +34,10 @@ pub(crate) struct Panel {
     pub fold: Option<Fold>,
     /// The labels on offer, from the briefest to the fullest.
     pub labels: Vec<LabelSize>,
+    /// The columns and rows of a run of cells that belong together, such as a thread's vector.
+    pub run: [i64; 2],
+    /// How many of the briefest labels stand for a whole run.
+    pub run_labels: usize,
     /// Panels of one group have cells of one size, and pan and zoom together.
     pub group: usize,
     /// Which of the group's three positions scrolls each axis.
@@ -51,6 +55,8 @@ impl Panel {
             axes: [columns, rows],
             fold: None,
             labels: Vec::new(),
+            run: [1, 1],
+            run_labels: 0,
             group: 0,
             links: [0, 1],
             wide: false,
@@ -84,11 +90,16 @@ impl Panel {
         self.axes[direction].extent as f64
     }
 
+    /// The columns and rows that one label stands for.
+    pub(super) fn labelled(&self, detail: usize) -> [i64; 2] {
+        if detail < self.run_labels { self.run } else { [1, 1] }
+    }
+
     /// The fullest label that fits a cell of this size, and its font size.
     pub(super) fn label_for(&self, cell: Point) -> Option<(usize, f64)> {
         self.labels.iter().enumerate().rev().find_map(|(detail, label)| {
-            let size = label.font_size(cell);
-            (size >= if detail == 0 { 8.0 } else { 9.0 }).then_some((detail, size))
+            let size = label.font_size(both(|d| cell[d] * self.labelled(detail)[d] as f64));
+            (size >= [8.0, 8.5, 9.5][detail.min(2)]).then_some((detail, size))
         })
     }
 }
@@ -108,7 +119,7 @@ impl LabelSize {
     pub(super) fn font_size(self, room: Point) -> f64 {
         let across = (room[0] * 0.92 - 1.5) / (self.characters as f64 * ADVANCE);
         let down = (room[1] * 0.9 - 0.5) / (self.lines as f64 * LEADING);
-        (across.min(down).min(13.0) * 2.0).floor() / 2.0
+        (across.min(down).min(12.5) * 2.0).floor() / 2.0
     }
 }
 
@@ -170,6 +181,8 @@ pub(crate) struct Paint {
     pub faded: bool,
     /// A folded corner, for a cell with a second owner.
     pub corner: Option<Ink>,
+    /// The thread that the colour stands for, which is also the cell's brief label.
+    pub thread: Option<i64>,
 }
 
 impl Paint {
@@ -180,7 +193,7 @@ impl Paint {
 
 impl From<Ink> for Paint {
     fn from(ink: Ink) -> Self {
-        Self { ink, faded: false, corner: None }
+        Self { ink, faded: false, corner: None, thread: None }
     }
 }
 

@@ -30,6 +30,16 @@ impl Focus {
     pub fn current(self) -> Option<Spot> {
         self.hovered.or(self.selected)
     }
+
+    /// The row and column of the current spot, in whichever panel it is.
+    pub fn cell(self) -> Option<[i64; 2]> {
+        if let Some(Spot::Cell(_, cell)) = self.current() { Some(cell) } else { None }
+    }
+
+    /// With `preset` selected, unless something else is.
+    pub fn or(self, preset: Option<Spot>) -> Self {
+        Self { selected: self.selected.or(preset), ..self }
+    }
 }
 
 /// One part of the read-out line, such as `bank` and `12`.

@@ -1,12 +1,6 @@
 //! Numbers as a picture's sentences write them.
 
-pub(super) fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-pub(super) fn place(coordinate: &[i64]) -> String {
-    format!("({})", joined(coordinate, ","))
-}
+pub(super) use crate::analysis::{counted, place};
 
 pub(super) fn joined<T: ToString>(items: impl IntoIterator<Item = T>, between: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)

@@ -27,18 +27,21 @@ pub(super) fn Controls(stage: Stage) -> impl IntoView {
             .map(|(index, control)| widget(player, index, control))
             .collect_view()
     };
+    view! { <div class="controls">{all}</div> }
+}
+
+#[component]
+pub(super) fn Navigation(stage: Stage) -> impl IntoView {
     let zoom = move |factor: f64| move |_| stage.act(&|frame, view| frame.zoom(view, None, factor));
     let fitted = move || stage.state.view.read().zoom.is_empty();
+    let fit = move |_| stage.act(&|_, view| view.zoom.clear());
     view! {
-        <div class="controls">
-            {all}
-            <div class="navigation">
-                <Find stage />
-                <div class="stepper">
-                    <button aria-label="Zoom out" title="Zoom out" on:click=zoom(0.5)>"−"</button>
-                    <button aria-label="Zoom in" title="Zoom in" on:click=zoom(2.0)>"+"</button>
-                    <button disabled=fitted on:click=move |_| stage.act(&|_, view| view.zoom.clear())>"Fit"</button>
-                </div>
+        <div class="navigation">
+            <Find stage />
+            <div class="stepper">
+                <button aria-label="Zoom out" title="Zoom out" on:click=zoom(0.5)>"−"</button>
+                <button aria-label="Zoom in" title="Zoom in" on:click=zoom(2.0)>"+"</button>
+                <button disabled=fitted on:click=fit>"Fit"</button>
             </div>
         </div>
     }

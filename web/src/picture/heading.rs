@@ -37,11 +37,9 @@ pub(super) fn Heading(stage: Stage) -> impl IntoView {
     };
     view! {
         <header class="picture-heading">
-            <div class="words">
-                <div class="headline"><h2 class=tone>{sentence}</h2>{fixes}</div>
-                <div class="remarks">{notes}</div>
-            </div>
+            <div class="headline"><h2 class=tone>{sentence}</h2>{fixes}</div>
             <div class="picture-actions" hidden=state.embedded><CopyAs stage /><Pin stage /></div>
+            <div class="remarks">{notes}</div>
         </header>
     }
 }

@@ -10,7 +10,7 @@ mod replay;
 use std::rc::Rc;
 
 use canvas::Canvas;
-use controls::Controls;
+use controls::{Controls, Navigation};
 pub use export::ExportMenu;
 use heading::Heading;
 use leptos::prelude::*;
@@ -81,7 +81,7 @@ pub fn Picture() -> impl IntoView {
             <Heading stage />
             <Controls stage />
             <Canvas stage />
-            <ReadOut stage />
+            <footer class="picture-foot"><ReadOut stage /><Navigation stage /></footer>
         </section>
     }
 }

@@ -48,34 +48,44 @@ impl Frame<'_> {
             colors,
         });
 
-        let rects = || {
-            cells()
-                .zip(&paints)
-                .map(|(c, &paint)| (c, placed.pixels(Rect::cells(c[0], c[1], 1, 1)), paint))
-        };
         let exact = strides == [1, 1];
         if exact && placed.cell[0].min(placed.cell[1]) >= 7.0 {
-            draw_corners(pen, &mut rects().map(|(_, rect, paint)| (rect, paint)));
+            let rect = |[row, column]: [i64; 2]| placed.pixels(Rect::cells(row, column, 1, 1));
+            // A run has one corner, in its last cell.
+            let ends = |cell: &[i64; 2]| (0..2).all(|d| (cell[1 - d] + 1) % panel.run[d] == 0);
+            let corners = cells().zip(paints.iter().copied()).filter(|(cell, _)| ends(cell));
+            draw_corners(pen, &mut corners.map(|(cell, paint)| (rect(cell), paint)));
         }
         draw_lines(pen, panel, placed);
         if let Some((detail, size)) = panel.label_for(placed.cell).filter(|_| exact && labelled) {
-            // Labels of one colour go together, since changing colour is what costs.
-            let mut colors: Vec<Color> = Vec::new();
-            for color in paints.iter().map(|&paint| pen.writing(paint)) {
-                if !colors.contains(&color) {
-                    colors.push(color);
+            let run = panel.labelled(detail);
+            let mut labels = Vec::new();
+            for (cell, paint) in cells().zip(paints.iter().copied()) {
+                // A run is labelled from its first cell in sight, if it is all of one colour.
+                let at = [cell[1], cell[0]];
+                if (0..2).any(|d| at[d] % run[d] != 0 && at[d] != first[d]) {
+                    continue;
                 }
-            }
-            for color in colors {
-                for (cell, rect, paint) in rects() {
-                    if pen.writing(paint) == color {
-                        pen.label(
-                            rect.center(),
-                            &self.scene.subject.label(index, cell, detail),
-                            color,
-                            size,
-                        );
+                let last = both(|d| (at[d] / run[d] * run[d] + run[d]).min(visible[d].end) - 1);
+                if paints[((last[1] - first[1]) * counts[0] + last[0] - first[0]) as usize].ink
+                    != paint.ink
+                {
+                    continue;
+                }
+                let text = match paint.thread {
+                    Some(thread) if detail < panel.run_labels => {
+                        format!("{}{thread}", ["", "T"][detail.min(1)])
                     }
+                    _ => self.scene.subject.label(index, cell, detail),
+                };
+                let area =
+                    Rect::cells(at[1] / run[1] * run[1], at[0] / run[0] * run[0], run[1], run[0]);
+                labels.push((pen.writing(paint), placed.pixels(area).center(), text));
+            }
+            // Labels of one colour go together, since changing colour is what costs.
+            while let Some(&(color, ..)) = labels.first() {
+                for (_, at, text) in labels.extract_if(.., |label| label.0 == color) {
+                    pen.label(at, &text, color, size);
                 }
             }
         }
@@ -107,7 +117,7 @@ fn draw_corners(pen: &mut Pen, cells: &mut dyn Iterator<Item = (Rect, Paint)>) {
     for (rect, paint) in cells {
         let Some(ink) = paint.corner else { continue };
         let color = pen.fill(Paint { ink, ..paint });
-        let (side, [x, y]) = ((rect.size[0].min(rect.size[1]) * 0.36).min(11.0), rect.end());
+        let (side, [x, y]) = ((rect.size[0].min(rect.size[1]) * 0.4).min(10.0), rect.end());
         let triangle = [[x, y], [x - side, y], [x, y - side]];
         match groups.iter_mut().find(|group| group.0 == color) {
             Some(group) => group.1.push(triangle),
@@ -124,21 +134,21 @@ fn draw_lines(pen: &mut Pen, panel: &Panel, placed: &Placed) {
     let text = pen.palette.color(Ink::Text);
     let roomy = placed.cell[0].min(placed.cell[1]) >= 14.0;
     let pens = [
-        (paper, if roomy { 1.0 } else { 0.5 }, 5.0),
+        (paper, if roomy { 0.4 } else { 0.25 }, 7.0),
+        (paper, if roomy || panel.run != [1, 1] { 1.0 } else { 0.5 }, 5.0),
         (text.toward(paper, 45), 1.0, 12.0),
         (text.toward(paper, 12), if roomy { 1.5 } else { 1.0 }, 12.0),
         (text, if roomy { 3.0 } else { 2.0 }, 16.0),
     ];
-    for (weight, (color, width, closest)) in pens.into_iter().enumerate() {
+    for (level, (color, width, closest)) in (0..).zip(pens) {
         let mut segments = Vec::new();
         for d in 0..2 {
             let visible = placed.visible(panel, d);
-            let periods = panel.axes[d]
-                .breaks
-                .iter()
-                .chain(&[(1, 0)])
-                .filter(|line| usize::from(line.1) == weight);
-            for &(period, _) in periods.filter(|line| line.0 as f64 * placed.cell[d] >= closest) {
+            let breaks = panel.axes[d].breaks.iter().map(|&(period, weight)| (period, weight + 1));
+            let within = (panel.run[d] > 1).then_some((1, 0));
+            let periods =
+                breaks.chain([(panel.run[d], 1)]).chain(within).filter(|line| line.1 == level);
+            for (period, _) in periods.filter(|line| line.0 as f64 * placed.cell[d] >= closest) {
                 for run in visible.start / period + 1..=(visible.end - 1) / period {
                     let mut ends = [placed.rect.at, placed.rect.end()];
                     let across = placed.pixel([(run * period) as f64; 2])[d];

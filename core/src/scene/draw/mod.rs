@@ -5,11 +5,11 @@ mod cells;
 mod shapes;
 
 use super::Selection;
-use super::arrange::LEGEND;
+use super::arrange::{LEGEND, Placed};
 use super::frame::Frame;
 use super::geometry::{Point, Rect};
 use super::palette::{Color, Ink, Palette, Theme};
-use super::panel::{ADVANCE, Kind, LEADING, Shape};
+use super::panel::{ADVANCE, Kind, LEADING, Panel, Shape};
 use super::subject::{Focus, Spot};
 
 /// One step of a drawing, in pixels.
@@ -173,15 +173,18 @@ impl Frame<'_> {
     pub(super) fn draw_base(&self, pen: &mut Pen, detail: Detail) {
         let panels = || self.scene.sheet.panels.iter().zip(&self.placed).enumerate();
         let grids = || panels().filter(|(_, (panel, _))| panel.kind == Kind::Grid);
-        let shown = |(_, (panel, placed)): (usize, (_, &super::arrange::Placed))| -> f64 {
+        let shown = |(_, (panel, placed)): (usize, (&Panel, &Placed))| -> f64 {
             (0..2)
                 .map(|d| placed.visible(panel, d))
                 .map(|range| (range.end - range.start) as f64)
                 .product()
         };
         let cells: f64 = grids().map(shown).sum();
-        let legible = grids().filter(|(_, (panel, placed))| panel.label_for(placed.cell).is_some());
-        let labelled = legible.map(shown).sum::<f64>() <= detail.labels as f64;
+        let labels = |grid @ (_, (panel, placed)): (usize, (&Panel, &Placed))| {
+            let run = panel.labelled(panel.label_for(placed.cell)?.0);
+            Some(shown(grid) / (run[0] * run[1]) as f64)
+        };
+        let labelled = grids().filter_map(labels).sum::<f64>() <= detail.labels as f64;
         for (index, (panel, placed)) in panels() {
             if panel.kind == Kind::Grid {
                 let fair = detail.cells / grids().count();
@@ -219,7 +222,7 @@ impl Frame<'_> {
         const FONT: f64 = 11.0;
         let swatch = |inks: &[Ink]| if inks.len() > 1 { 30.0 } else { 11.0 };
         let width =
-            |(inks, text): &(Vec<Ink>, String)| swatch(inks) + text_width(text, FONT) * 0.9 + 19.0;
+            |(inks, text): &(Vec<Ink>, String)| swatch(inks) + text_width(text, FONT) * 0.95 + 17.0;
         let mut entries = self.scene.sheet.legend.as_slice();
         while entries.iter().map(width).sum::<f64>() > 2.0 * self.used.center()[0] {
             entries = &entries[..entries.len() - 1];

@@ -10,30 +10,33 @@ use crate::scene::sheet::Sheet;
 use crate::scene::subject::Spot;
 use crate::scene::words::{counted, joined, place};
 
+/// The rows that the banks' numbers take: more when a tall strip is squeezed.
+fn footer(ways: i64) -> i64 {
+    (ways + 8) / 9
+}
+
 /// It is as tall as the access's worst phase, so that stepping moves nothing else.
 pub(super) fn panel(sheet: &mut Sheet, report: &BankReport, access: usize, phase: &Phase) -> Panel {
     let (rule, total) = (&report.rules[access], report.total);
-    sheet.notes.push(format!(
-        "{} in all, where {} would do. The {} rule is {}.",
-        counted(total.wavefronts, "wavefront"),
-        total.ideal,
-        report.traffic.target,
-        rule.basis
-    ));
+    let mut note = format!("The {} rule is {}.", report.traffic.target, rule.basis);
+    if total.ways > 1 {
+        note = format!(
+            "{} where {} would do. {note}",
+            counted(total.wavefronts, "wavefront"),
+            total.ideal
+        );
+    }
+    sheet.notes.push(note);
+    let ways = report.costs[access].ways;
     let lanes = LaneSet(phase.lanes.iter().fold(0, |all, lane| all | 1 << lane.lane));
     let caption = match phase.passes {
         0 => "no lane takes part in this phase".into(),
         1 => format!("lanes {lanes} take 1 pass"),
         passes => format!("lanes {lanes} take {passes} passes"),
     };
-    Panel::new(
-        Kind::Strip,
-        "Banks",
-        Axis::bare(report.costs[access].ways + 1),
-        Axis::bare(rule.banks),
-    )
-    .caption(caption)
-    .label(2, 1)
+    Panel::new(Kind::Strip, "Banks", Axis::bare(ways + footer(ways)), Axis::bare(rule.banks))
+        .caption(caption)
+        .label(2, 1)
 }
 
 pub(super) fn shapes(
@@ -56,7 +59,7 @@ pub(super) fn shapes(
             Ink::Paper
         };
         shapes.push(
-            Block::new(Rect::cells(ways, bank, 1, 1), ink)
+            Block::new(Rect::cells(ways, bank, footer(ways), 1), ink)
                 .label(bank.to_string())
                 .spot(Spot::Bank(bank))
                 .into(),
@@ -90,6 +93,8 @@ pub(super) fn shapes(
             shapes.push(block.into());
         }
     }
-    shapes.extend(marked.map(|bank| Shape::outline(Rect::cells(0, bank, ways + 1, 1), Ink::Text)));
+    shapes.extend(
+        marked.map(|bank| Shape::outline(Rect::cells(0, bank, ways + footer(ways), 1), Ink::Text)),
+    );
     shapes
 }

@@ -28,6 +28,10 @@ struct Shown {
     pickers: Preimage,
 }
 
+fn is_absent(operand: &Value) -> bool {
+    matches!(operand, Value::None) || matches!(operand, Value::List(items) if items.is_empty())
+}
+
 /// `None` if the op has no derivation, or the user asks for the result alone.
 pub(super) fn derivation(
     sheet: &mut Sheet,
@@ -38,7 +42,8 @@ pub(super) fn derivation(
     let derived = ["composition", "complement", "_divide", "_product"]
         .iter()
         .any(|op| origin.op.ends_with(op));
-    let (true, [a, rest @ ..]) = (derived && origin.operands.len() <= 2, &origin.operands[..])
+    let (true, [a, rest @ ..]) =
+        (derived && origin.operands.iter().skip(2).all(is_absent), &origin.operands[..])
     else {
         return Ok(None);
     };

@@ -74,8 +74,7 @@ impl Subject for Offsets {
     }
 
     fn shapes(&self, _: usize, focus: Focus) -> Vec<Shape> {
-        let Some(Spot::Cell(_, cell)) = focus.current() else { return Vec::new() };
-        self.plane.rings(self.plane.offset_in(cell))
+        self.plane.rings(focus.cell().and_then(|cell| self.plane.offset_in(cell)))
     }
 
     fn describe(&self, spot: Spot, answer: &mut Answer) {

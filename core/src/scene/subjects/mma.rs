@@ -9,9 +9,9 @@ use crate::partition::{Owner, TiledMma, coordinate_in};
 use crate::scene::geometry::Rect;
 use crate::scene::holders::{Coloring, Holders};
 use crate::scene::palette::Ink;
-use crate::scene::panel::Shape;
+use crate::scene::panel::{Paint, Shape};
 use crate::scene::preimage::Preimage;
-use crate::scene::registers;
+use crate::scene::registers::{self, Registers};
 use crate::scene::sheet::{Arrangement, Sheet};
 use crate::scene::subject::{Answer, Focus, Painter, Spot, Subject};
 use crate::scene::words::{by, counted, joined};
@@ -121,16 +121,14 @@ impl Product {
         let order = [counts[0], counts[1], counts[2], repeats[0], repeats[1], repeats[2]];
         let at = coordinate_in(&order, sheet.stepper("atom", "Atom", order.iter().product(), 0));
         self.step = Some([0, 1, 2].map(|axis| Some([at[axis], at[axis + 3]])));
-        let first = self
-            .mma
-            .vmnk
-            .crd2idx(&IntTuple::of([0, at[0], at[1], at[2]]))
-            .map(|thread| thread.to_string());
-        sheet.notes.push(format!(
-            "The atom at ({}), whose first thread is T{}, does repeat {} of {} in M, {} of {} in N and {} of {} in K. Atoms on different threads run at once.",
-            joined(&at[..3], ","), first.unwrap_or_default(),
-            at[3] + 1, repeats[0], at[4] + 1, repeats[1], at[5] + 1, repeats[2],
-        ));
+        let first = self.first_thread([at[0], at[1], at[2]]);
+        self.preset = Some(Spot::Thread(first));
+        let repeat =
+            |axis: usize| format!("{} of {} in {}", at[axis + 3] + 1, repeats[axis], AXES[axis]);
+        let (place, repeat) = (joined(&at[..3], ","), joined((0..3).map(repeat), ", "));
+        sheet
+            .notes
+            .push(format!("The atom at ({place}), from T{first} on, does its repeat {repeat}."));
     }
 
     /// The place along M, N and K of a thread's atom.
@@ -155,8 +153,24 @@ impl Product {
         self.grids.iter().collect()
     }
 
-    fn with_preset(&self, focus: Focus) -> Focus {
-        Focus { selected: focus.selected.or(self.preset), ..focus }
+    /// Those of the operand in focus, or else of C.
+    fn registers(&self, focus: Focus) -> Registers<'_> {
+        let focus = focus.or(self.preset);
+        let panel = (0..2)
+            .find(|&panel| focus.current().is_some_and(|spot| spot.is_in(panel)))
+            .unwrap_or(2);
+        Registers {
+            grid: &self.grids[panel],
+            panel,
+            thread: thread_in_focus(&self.grids(), focus),
+            cell: focus.cell(),
+        }
+    }
+
+    /// The first thread of the atom at a place along M, N and K.
+    fn first_thread(&self, [m, n, k]: [i64; 3]) -> i64 {
+        let thread = self.mma.vmnk.crd2idx(&IntTuple::of([0, m, n, k]));
+        thread.ok().and_then(|thread| thread.int().ok()?.as_static()).unwrap_or(0)
     }
 }
 
@@ -200,22 +214,16 @@ impl Subject for Product {
         };
         let plain = grid.painter(Vec::new());
         // The threads of the atom that is playing hold the same elements as the first owners.
-        let shift = |axis: usize| {
-            let mut at = [0; 4];
-            at[axis + 1] = step[axis].map_or(0, |step| step[0]);
-            self.mma.vmnk.crd2idx(&IntTuple::of(at)).ok()?.int().ok()?.as_static()
-        };
-        let shift = shift([1, 0, 2][panel]).unwrap_or(0);
+        let along =
+            |axis: usize| step[axis].filter(|_| axis == [1, 0, 2][panel]).map_or(0, |step| step[0]);
+        let shift = self.first_thread([0, 1, 2].map(along));
         Box::new(move |cell| {
-            let mut paint = plain(cell);
             match grid.first_owner(cell).filter(|&owner| self.is_playing(step, panel, owner)) {
                 Some(owner) if step[0].is_some() => {
-                    grid.ink(Owner { thread: owner.thread + shift, ..owner }).into()
+                    let thread = owner.thread + shift;
+                    Paint { thread: Some(thread), ..grid.ink(Owner { thread, ..owner }).into() }
                 }
-                playing => {
-                    paint.faded = playing.is_none();
-                    paint
-                }
+                playing => plain(cell).faded(playing.is_none()),
             }
         })
     }
@@ -225,29 +233,10 @@ impl Subject for Product {
     }
 
     fn shapes(&self, panel: usize, focus: Focus) -> Vec<Shape> {
-        let focus = self.with_preset(focus);
-        let cell = if let Some(Spot::Cell(panel, cell)) = focus.current() {
-            Some((panel, cell))
-        } else {
-            None
-        };
-        let Some(grid) = self.grids.get(panel) else {
-            let thread = thread_in_focus(&self.grids(), focus);
-            let row = |(panel, operand): (usize, Operand)| {
-                let name = Some(operand.to_string());
-                let row =
-                    registers::Row { grid: &self.grids[panel], panel, row: panel as i64, name };
-                row.shapes(thread, cell.filter(|cell| cell.0 == panel).map(|cell| cell.1))
-            };
-            let held = Operand::ALL
-                .into_iter()
-                .enumerate()
-                .filter(|(panel, _)| !self.grids[*panel].is_common());
-            return held.flat_map(row).collect();
-        };
-        let Some((from, cell)) = cell else { return Vec::new() };
+        let Some(grid) = self.grids.get(panel) else { return self.registers(focus).shapes() };
+        let Some(Spot::Cell(from, cell)) = focus.current() else { return Vec::new() };
         if from == panel {
-            return vec![Shape::ring(cell, true)];
+            return Vec::new();
         }
         // The cell fixes two of M, N and K. This operand has one of them, and runs along the third.
         let (Some(at), axes) = (self.grids[from].fold.coordinate(cell), Operand::ALL[from].axes())
@@ -271,12 +260,8 @@ impl Subject for Product {
     }
 
     fn caption(&self, panel: usize, focus: Focus) -> Option<String> {
-        (panel == 3).then(|| {
-            registers::caption(
-                thread_in_focus(&self.grids(), self.with_preset(focus)),
-                &self.grids(),
-            )
-        })
+        let registers = Some(self.registers(focus)).filter(|_| panel == 3)?;
+        Some(format!("for {}, {}", Operand::ALL[registers.panel], registers.caption()))
     }
 
     fn describe(&self, spot: Spot, answer: &mut Answer) {

@@ -23,10 +23,10 @@ use traffic::Report;
 use super::panel::Shape;
 use super::sheet::Sheet;
 use super::subject::{Answer, Focus, Spot, Subject};
-use crate::algebra::{Layout, Tensor, Tile};
+use crate::algebra::{Axis, Dim, Layout, Tensor};
 use crate::diagnostic::Result;
 use crate::hardware::Target;
-use crate::ops::{FromValue, Value};
+use crate::ops::Value;
 use crate::program::{Origin, Row};
 
 /// The name of a panel whose statement binds none.
@@ -37,6 +37,8 @@ struct Context<'a> {
     /// What the statement binds.
     name: &'a str,
     target: Target,
+    /// The op that made the value.
+    origin: Option<&'a Origin>,
 }
 
 /// Whether a value has a picture of its own, unlike an int or a pointer.
@@ -59,7 +61,7 @@ pub(super) fn choose(
     pinned: Option<&Row>,
 ) -> Result<Box<dyn Subject>> {
     let name = row.name.as_deref().and_then(|names| names.rsplit(", ").next());
-    let context = Context { name: name.unwrap_or(UNNAMED), target };
+    let context = Context { name: name.unwrap_or(UNNAMED), target, origin: row.origin.as_ref() };
     if let Some((other, pinned)) =
         pinned.and_then(|row| Some((row, row.value()?))).filter(|_| has_picture(value))
     {
@@ -67,13 +69,13 @@ pub(super) fn choose(
         return compare::compare(sheet, context, [title(other), title(row)], [pinned, value]);
     }
     if has_picture(value) {
-        return picture(sheet, context, value, row.origin.as_ref());
+        return picture(sheet, context, value);
     }
     // A number such as a size or an offset is shown with what it was taken from.
     let operand =
         row.origin.iter().flat_map(|origin| &origin.operands).find(|operand| has_picture(operand));
     let subject = match operand {
-        Some(operand) => picture(sheet, Context { name: UNNAMED, target }, operand, None)?,
+        Some(operand) => picture(sheet, Context { name: UNNAMED, target, origin: None }, operand)?,
         None => Box::new(Blank),
     };
     let text = if let Value::Tuple(tuple) = value { tuple.to_string() } else { value.to_string() };
@@ -88,20 +90,13 @@ pub(super) fn choose(
     Ok(subject)
 }
 
-fn picture(
-    sheet: &mut Sheet,
-    context: Context,
-    value: &Value,
-    origin: Option<&Origin>,
-) -> Result<Box<dyn Subject>> {
+fn picture(sheet: &mut Sheet, context: Context, value: &Value) -> Result<Box<dyn Subject>> {
     if let Some(subject) = tilings::choose(sheet, context, value)? {
         return Ok(subject);
     }
     match value {
-        Value::Layout(layout) => {
-            tensors::choose(sheet, context, &Tensor::from((**layout).clone()), origin)
-        }
-        Value::Tensor(tensor) => tensors::choose(sheet, context, tensor, origin),
+        Value::Layout(layout) => tensors::choose(sheet, context, &Tensor::from((**layout).clone())),
+        Value::Tensor(tensor) => tensors::choose(sheet, context, tensor),
         Value::Swizzle(swizzle) => {
             swizzle::swizzled(sheet, context, swizzle::over_its_period(*swizzle), *swizzle)
         }
@@ -109,11 +104,11 @@ fn picture(
             // What the tile picks out of a large enough tensor is each mode's layout along its own axis.
             let modes = tile.leaves().map(|mode| mode.to_layout().unwrap_or_else(Layout::unit));
             let along = |(index, mode): (usize, Layout)| {
-                let axis = crate::algebra::Axis::new([index])?;
-                Ok(mode.map(|dim| crate::algebra::Dim { axis, ..dim.clone() }))
+                let axis = Axis::new([index])?;
+                Ok(mode.map(|dim| Dim { axis, ..dim.clone() }))
             };
             let modes = modes.enumerate().map(along).collect::<Result<Vec<_>>>()?;
-            tensors::choose(sheet, context, &Layout::list(modes).into(), None)
+            tensors::choose(sheet, context, &Layout::list(modes).into())
         }
         Value::Subset(set) => subset::subset(sheet, set),
         Value::Graph(graph) => graph::graph(sheet, graph),
@@ -124,14 +119,10 @@ fn picture(
             traffic::accesses(sheet, context, Report::Sectors(report.clone()), None)
         }
         Value::List(items) if let Some(last) = items.iter().rfind(|item| has_picture(item)) => {
-            picture(sheet, context, last, None)
+            picture(sheet, Context { origin: None, ..context }, last)
         }
         _ => Err(crate::diagnostic::error!("there is no picture of {}", value.noun())),
     }
-}
-
-fn tile_of(value: &Value) -> Option<Tile> {
-    Tile::from_value(value).ok()?
 }
 
 /// No panels, so nothing to answer.

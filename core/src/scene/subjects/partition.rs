@@ -9,7 +9,7 @@ use crate::scene::holders::{Coloring, Holders};
 use crate::scene::palette::Ink;
 use crate::scene::panel::{Paint, Shape};
 use crate::scene::plane::Plane;
-use crate::scene::registers;
+use crate::scene::registers::{self, Registers};
 use crate::scene::sheet::{Sheet, Tone};
 use crate::scene::subject::{Answer, Focus, Painter, Spot, Subject};
 use crate::scene::words::{by, counted, place};
@@ -47,9 +47,11 @@ fn summarize(sheet: &mut Sheet, map: &ThreadMap) {
         sheet.sentence += &format!(", in {} tiles of {}", by(map.repeats()), by(map.tile()));
     }
     match coverage(map) {
+        Ok(coverage) if coverage.is_exact() => sheet.notes.push(coverage.verdict + "."),
         Ok(coverage) => {
-            sheet.sentence += &format!(". {}", coverage.verdict);
-            sheet.tone = if coverage.is_exact() { Tone::Plain } else { Tone::Bad };
+            let division = std::mem::replace(&mut sheet.sentence, coverage.verdict);
+            sheet.notes.push(division + ".");
+            sheet.tone = Tone::Bad;
         }
         Err(_) => {
             sheet.notes.push("This tile is too large to check here; coverage(..) checks it.".into())
@@ -86,9 +88,10 @@ impl Partition {
     }
 
     /// The registers are those of the last grid, so a cell of another stands for the same cell there.
-    fn register_thread(&self, focus: Focus) -> i64 {
-        let last = vec![&self.grids[self.grids.len() - 1]; self.grids.len()];
-        thread_in_focus(&last, Focus { selected: focus.selected.or(self.preset), ..focus })
+    fn registers(&self, focus: Focus) -> Registers<'_> {
+        let (panel, focus) = (self.grids.len() - 1, focus.or(self.preset));
+        let thread = thread_in_focus(&vec![&self.grids[panel]; panel + 1], focus);
+        Registers { grid: &self.grids[panel], panel, thread, cell: focus.cell() }
     }
 }
 
@@ -102,31 +105,15 @@ impl Subject for Partition {
     }
 
     fn shapes(&self, panel: usize, focus: Focus) -> Vec<Shape> {
-        let cell = if let Some(Spot::Cell(_, cell)) = focus.current().or(self.preset) {
-            Some(cell)
-        } else {
-            None
-        };
-        let Some(grid) = self.grids.get(panel) else {
-            let row = registers::Row {
-                grid: &self.grids[panel - 1],
-                panel: panel - 1,
-                row: 0,
-                name: None,
-            };
-            return row.shapes(self.register_thread(focus), cell);
-        };
-        let thread = threads_at(&self.grids(), focus.current()).first().copied();
-        let mut shapes = thread
-            .map(|thread| grid.frames(thread, 0..grid.map.values(), false))
-            .unwrap_or_default();
-        shapes.extend(cell.map(|cell| Shape::ring(cell, true)));
+        let Some(grid) = self.grids.get(panel) else { return self.registers(focus).shapes() };
+        let threads = threads_at(&self.grids(), focus.hovered);
+        let mut shapes = grid.frames(&threads[..threads.len().min(1)], 0..grid.map.values(), false);
+        shapes.extend(focus.or(self.preset).cell().map(|cell| Shape::ring(cell, true)));
         shapes
     }
 
     fn caption(&self, panel: usize, focus: Focus) -> Option<String> {
-        (panel == self.grids.len())
-            .then(|| registers::caption(self.register_thread(focus), &[&self.grids[panel - 1]]))
+        (panel == self.grids.len()).then(|| self.registers(focus).caption())
     }
 
     fn describe(&self, spot: Spot, answer: &mut Answer) {
@@ -171,12 +158,14 @@ pub(super) fn share(
     dynamic: bool,
 ) -> Result<Box<dyn Subject>> {
     summarize(sheet, &map);
-    let which = if dynamic {
-        format!("The thread is dynamic, so all are shown, and T{thread} stands in for it")
-    } else {
-        format!("T{thread}'s share")
-    };
-    sheet.sentence = format!("{which}: {}", sheet.sentence);
+    if dynamic {
+        let note = format!(
+            "The thread is dynamic, so all threads are shown; the frames are T{thread}'s share."
+        );
+        sheet.notes.push(note);
+    } else if sheet.tone == Tone::Plain {
+        sheet.sentence = format!("T{thread}'s share among {}", sheet.sentence);
+    }
     let grid = Holders::new(map, context.target, Coloring::choose(sheet, context.target));
     let (mut whole, share) =
         (Plane::new(whole, context.target)?, Plane::new(share, context.target)?);
@@ -226,7 +215,7 @@ impl Subject for Share {
 
     fn shapes(&self, panel: usize, focus: Focus) -> Vec<Shape> {
         let mut shapes = if panel == 0 {
-            self.grid.frames(self.thread, 0..self.grid.map.values(), false)
+            self.grid.frames(&[self.thread], 0..self.grid.map.values(), false)
         } else {
             Vec::new()
         };

@@ -28,10 +28,8 @@ pub(super) fn panel(target: Target, lanes: &[Lane]) -> Panel {
     starts.sort_unstable();
     starts.dedup();
     let used = starts.iter().map(|start| start.1).sum::<i64>() / 8;
-    let caption = format!(
-        "this instruction uses {used} bytes of {} of {bytes} bytes",
-        counted(count as i64, noun)
-    );
+    let caption =
+        format!("this instruction uses {used} bytes in {} of {bytes}", counted(count as i64, noun));
     let (rows, columns) = (count.div_ceil(ROW) as i64, count.min(ROW) as i64);
     Panel::new(Kind::Strip, "Memory", Axis::bare(rows), Axis::bare(columns))
         .caption(caption)

@@ -10,7 +10,6 @@ use crate::scene::panel::{Axis, Block, Kind, Paint, Panel, Shape};
 use crate::scene::plane::Plane;
 use crate::scene::sheet::Sheet;
 use crate::scene::subject::{Answer, Focus, Painter, Spot, Subject};
-use crate::scene::words::counted;
 
 struct Swizzled {
     /// Before, then after.
@@ -40,11 +39,13 @@ pub(super) fn swizzled(
     sheet.sentence = match swizzle.bits {
         0 => format!("{swizzle} changes nothing"),
         _ => {
-            let run = counted(1 << swizzle.base, "element");
             let (source, changed) = (runs(source), runs(changed));
-            format!(
-                "{swizzle} XORs {source} of an element's offset into {changed}; runs of {run} stay together"
-            )
+            let kept = if swizzle.base > 0 {
+                format!(", keeping runs of {}", 1_i64 << swizzle.base)
+            } else {
+                String::new()
+            };
+            format!("{swizzle} XORs {source} of an element's offset into {changed}{kept}")
         }
     };
     let note = units(sheet, &tensor, swizzle);
@@ -62,8 +63,27 @@ pub(super) fn swizzled(
     let planes = [Plane::new(before, context.target)?, Plane::new(tensor, context.target)?];
     let by_bank = planes[1].banks.is_some()
         && sheet.choice("by", "Colour", &["changed bits", "bank"], 0) == 1;
-    sheet.add(planes[0].panel("before").caption(planes[0].tensor.layout.to_string()));
-    sheet.add(planes[1].panel("after"));
+    // Neighbours in memory stay together, so one label does for each run of them.
+    let follows = |d: usize, at: i64| {
+        planes[0].offset_in([[0, at], [at, 0]][d]) == planes[0].offset(0).map(|first| first + at)
+    };
+    for (plane, name) in planes.iter().zip(["before", "after"]) {
+        let mut panel = plane.panel(name);
+        let kept = (1_i64 << swizzle.base).min(64);
+        if !by_bank {
+            panel.run = [0, 1].map(|d| {
+                if panel.axes[d].extent % kept == 0 && (1..kept).all(|at| follows(d, at)) {
+                    kept
+                } else {
+                    1
+                }
+            });
+        }
+        panel.labels.push(panel.labels[0]);
+        panel.run_labels = 1;
+        sheet.add(panel);
+    }
+    sheet.panels[0].caption = planes[0].tensor.layout.to_string();
     let bits = Axis::bare(i64::from(swizzle.period().ilog2()) + 1);
     sheet.add(Panel::new(Kind::Strip, "Bits", Axis::bare(3), bits).label(6, 1));
     Ok(Box::new(Swizzled { planes, swizzle, by_bank }))
@@ -120,7 +140,7 @@ impl Subject for Swizzled {
     }
 
     fn shapes(&self, panel: usize, focus: Focus) -> Vec<Shape> {
-        let cell = if let Some(Spot::Cell(_, cell)) = focus.current() { Some(cell) } else { None };
+        let cell = focus.cell();
         match panel {
             2 => self.bits(cell),
             // The same coordinate, and the cell that had its offset before.
@@ -135,11 +155,7 @@ impl Subject for Swizzled {
     }
 
     fn caption(&self, panel: usize, focus: Focus) -> Option<String> {
-        let cell = if let Some(Spot::Cell(_, cell)) = focus.current() {
-            cell
-        } else {
-            self.telling_cell()
-        };
+        let cell = focus.cell().unwrap_or_else(|| self.telling_cell());
         (panel == 2).then(|| {
             format!("{} becomes {}", self.planes[0].label(cell), self.planes[1].label(cell))
         })

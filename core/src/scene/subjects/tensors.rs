@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::partition::{Partition, share};
-use super::traffic::{Report, accesses};
+use super::traffic::{Report, accesses, named};
 use super::{Context, derivation, inside, layout, mma, swizzle, tilings};
 use crate::algebra::{Int, Tensor, right_inverse};
 use crate::analysis::banks;
 use crate::diagnostic::Result;
-use crate::hardware::{Direction, Operand};
+use crate::hardware::Operand;
 use crate::ops::{self, FromValue, Value};
 use crate::partition::{ThreadMap, extents};
 use crate::program::Origin;
@@ -20,8 +20,8 @@ pub(super) fn choose(
     sheet: &mut Sheet,
     context: Context,
     tensor: &Tensor,
-    origin: Option<&Origin>,
 ) -> Result<Box<dyn Subject>> {
+    let origin = context.origin;
     if let Some(origin) = origin {
         if let Some(subject) = derivation::derivation(sheet, context, origin, tensor)? {
             return Ok(subject);
@@ -84,8 +84,11 @@ fn tile_rows(origin: Option<&Origin>) -> Option<i64> {
 
 /// The thread map, the tensor and the thread of any op that gives a thread its share.
 fn partitioned(origin: &Origin) -> Option<Result<(ThreadMap, Tensor, Int)>> {
-    let ("local_partition", [tensor, Value::Layout(threads), Value::Tuple(thread)]) =
-        (origin.op.as_str(), &origin.operands[..])
+    let (
+        "local_partition",
+        [tensor, Value::Layout(threads), Value::Tuple(thread)]
+        | [tensor, Value::Layout(threads), Value::Tuple(thread), Value::None],
+    ) = (origin.op.as_str(), &origin.operands[..])
     else {
         return ops::partitioned(&origin.op, &origin.operands);
     };
@@ -121,16 +124,7 @@ fn partition(
 
 /// The banks of the tensor that `find_swizzle` gave, under the accesses that it was asked to serve.
 fn cured(context: Context, tensor: &Tensor, origin: &Origin) -> Option<Report> {
-    let ("find_swizzle", [_, rest @ ..]) = (origin.op.as_str(), &origin.operands[..]) else {
-        return None;
-    };
-    let (shape, operand) = (
-        extents(&tensor.layout).ok()?,
-        rest.get(2).and_then(|value| Operand::from_value(value).ok()?),
-    );
-    let mut requests = Vec::new();
-    for (value, direction) in rest.iter().zip([Direction::Load, Direction::Store]).rev() {
-        requests.extend(ops::accesses(value, direction, operand, &shape).ok()?);
-    }
+    let origin = Some(origin).filter(|origin| origin.op == "find_swizzle")?;
+    let requests = named(origin, &extents(&tensor.layout).ok()?, true)?;
     Some(Report::Banks(Rc::new(banks(tensor, &requests, context.target).ok()?)))
 }

@@ -6,11 +6,11 @@ use super::mma::Product;
 use super::partition::Partition;
 use super::traffic::{Report, accesses};
 use super::{Context, tensors};
-use crate::algebra::{self, Inputs, Int, IntTuple, LinearLayout, Tensor, Tile};
+use crate::algebra::{self, Int, IntTuple, LinearLayout, Tensor, Tile};
 use crate::diagnostic::{Result, error};
 use crate::hardware::{CopyAtom, Operand, Side};
 use crate::kernel::Plan;
-use crate::ops::Value;
+use crate::ops::{self, Value};
 use crate::partition::{ThreadMap, TiledCopy, TiledMma, extents};
 use crate::scene::sheet::Sheet;
 use crate::scene::subject::{Spot, Subject};
@@ -29,35 +29,12 @@ pub(super) fn mma_of(value: &Value) -> Option<Result<TiledMma>> {
 
 /// The one thread map that best stands for a value: for an MMA, that of `operand`.
 pub(super) fn sole_map(value: &Value, operand: Operand) -> Option<Result<ThreadMap>> {
-    let reference = |copy: &TiledCopy| Some(copy.thread_map(copy.atom.op.reference));
     match value {
-        Value::TiledCopy(copy) => reference(copy),
-        Value::ThrCopy(slice) => reference(&slice.tiling),
         Value::Coverage(coverage) => Some(Ok(coverage.map.clone())),
-        Value::Linear(linear) => {
-            let Inputs::Distributed { register, lane, .. } = &linear.inputs else { return None };
-            Some(ThreadMap::linear(
-                &linear.shape,
-                &linear.thread_bases(),
-                register,
-                1 << lane.len(),
-            ))
-        }
-        Value::List(pair) => match &pair[..] {
-            [tile @ (Value::Tuple(_) | Value::Tile(_)), Value::Layout(tv)]
-            | [Value::Layout(tv), tile @ (Value::Tuple(_) | Value::Tile(_))] => {
-                let shape = if let Value::Tuple(shape) = tile {
-                    shape.product_each()
-                } else {
-                    super::tile_of(tile)?.sizes()
-                };
-                ThreadMap::new(tv, &shape.and_then(|shape| shape.static_leaves()).ok()?)
-                    .ok()
-                    .map(Ok)
-            }
-            _ => None,
-        },
-        _ => Some(mma_of(value)?.and_then(|mma| mma.thread_map(operand))),
+        Value::Layout(_) => None,
+        // A list may hold a tile and a layout for other reasons.
+        Value::List(_) => ops::thread_map(value, Some(operand), None, None).ok()?.map(Ok),
+        _ => ops::thread_map(value, Some(operand), None, None).transpose(),
     }
 }
 
@@ -150,9 +127,10 @@ fn copy_atom(sheet: &mut Sheet, context: Context, atom: &CopyAtom) -> Result<Par
     let (size, run) =
         (reference.cosize()?.require_static("its size")?, extents(atom.tv(Side::Src))?[1]);
     let run = if size % run == 0 { run } else { size };
-    let rows = crate::layout!(run, (size / run); (size / run), 1);
+    let count = size / run;
+    let rows = crate::layout!(run, count; count, 1);
     let tv = algebra::composition(&rows, reference)?;
-    copy(sheet, context, &TiledCopy::with_shape(atom.clone(), tv, &[size / run, run])?)
+    copy(sheet, context, &TiledCopy::with_shape(atom.clone(), tv, &[count, run])?)
 }
 
 fn triton(

@@ -6,16 +6,20 @@ use super::Context;
 use super::partition::{thread_in_focus, threads_at};
 use super::{bank_strip, sector_strip};
 use crate::algebra::Tensor;
-use crate::analysis::{self, BankReport, CoalescingReport, Lane, Phase, Traffic};
+use crate::analysis::{self, Access, BankReport, CoalescingReport, Phase, Traffic};
 use crate::diagnostic::Result;
+use crate::hardware::{Direction, LaneSet, Operand};
+use crate::ops::{self, FromValue};
 use crate::partition::{Owner, ThreadMap};
+use crate::program::Origin;
 use crate::scene::holders::{Coloring, Holders};
-use crate::scene::panel::{Paint, Shape};
+use crate::scene::palette::Ink;
+use crate::scene::panel::{Paint, Panel, Shape};
 use crate::scene::plane::Plane;
-use crate::scene::registers;
+use crate::scene::registers::{self, Registers};
 use crate::scene::sheet::{Sheet, Tone};
 use crate::scene::subject::{Answer, Focus, Painter, Spot, Subject};
-use crate::scene::words::counted;
+use crate::scene::words::{counted, joined};
 
 /// The most accesses that are drawn side by side.
 const SIDE_BY_SIDE: usize = 2;
@@ -36,6 +40,8 @@ pub(super) struct Tile {
 struct Accesses {
     report: Report,
     tiles: Vec<Tile>,
+    /// Where the values of the access that is shown lie in registers.
+    held: Holders,
     /// The tile whose instruction is shown.
     current: usize,
     at: analysis::Spot,
@@ -125,6 +131,9 @@ pub(super) fn accesses(
             panel.caption += &format!(" by {instruction}");
         }
         panel.wide = true;
+        if by_bank {
+            panel.run = [1, 1];
+        }
         sheet.add(panel);
         tiles.push(Tile { plane, grid, access });
     }
@@ -133,14 +142,21 @@ pub(super) fn accesses(
         Report::Banks(banks) => bank_strip::panel(sheet, banks, chosen, &phase),
         Report::Sectors(_) => sector_strip::panel(target, &phase.lanes),
     };
-    sheet.add(strip);
-    sheet.add(registers::panel(&[&tiles[current].grid]));
+    sheet.add(Panel { wide: true, ..strip });
+    let held = context.origin.and_then(|origin| in_registers(origin, access));
+    let held = Holders::new(held.unwrap_or_else(|| access.map.clone()), target, Coloring::Warp);
+    sheet.add(registers::panel(&[&held]));
     if by_bank {
         let run = phase.banks.len() as i64 / 8;
         let entry = |eighth: i64| {
             (
-                vec![crate::scene::palette::Ink::member(eighth, 2, 7)],
-                format!("{}–{}", eighth * run, eighth * run + run - 1),
+                vec![Ink::member(eighth, 2, 7)],
+                format!(
+                    "{}{}–{}",
+                    if eighth == 0 { "banks " } else { "" },
+                    eighth * run,
+                    eighth * run + run - 1
+                ),
             )
         };
         sheet.legend.extend((0..8).map(entry));
@@ -151,15 +167,44 @@ pub(super) fn accesses(
         let note = super::swizzle::units(sheet, &traffic.tensor, swizzle);
         sheet.notes.push(note);
     }
-    Ok(Box::new(Accesses { report, tiles, current, at, phase, by_bank }))
+    Ok(Box::new(Accesses { report, tiles, held, current, at, phase, by_bank }))
+}
+
+/// The accesses that a call such as `banks(tensor, load, store, operand)` names: at their end in
+/// memory, or else at their other end.
+pub(super) fn named(
+    origin: &Origin,
+    shape: &[i64],
+    in_memory: bool,
+) -> Option<Vec<(Direction, ThreadMap)>> {
+    let operand = origin.operands.get(3).and_then(|value| Operand::from_value(value).ok()?);
+    let (ways, mut all) = ([Direction::Load, Direction::Store], Vec::new());
+    for (way, value) in origin.operands.iter().skip(1).take(2).enumerate() {
+        let operand = operand.or((way == 1).then_some(Operand::C));
+        all.extend(ops::accesses(value, ways[way ^ usize::from(!in_memory)], operand, shape).ok()?);
+    }
+    Some(all)
+}
+
+/// For ldmatrix and its kin, the lanes that get a value are not those that address it.
+fn in_registers(origin: &Origin, access: &Access) -> Option<ThreadMap> {
+    let shape = access.map.shape();
+    let is_it = |(_, map): &(_, ThreadMap)| map.over(shape).is_ok_and(|map| map == access.map);
+    let index = named(origin, shape, true)?.iter().position(is_it)?;
+    named(origin, shape, false)?
+        .get(index)?
+        .1
+        .over(shape)
+        .ok()
+        .filter(|map| map.registers.is_some())
 }
 
 impl Accesses {
     /// The registers are those of the access that is shown, whichever tile is pointed at.
-    fn register_thread(&self, focus: Focus) -> i64 {
-        let first = self.phase.lanes.first().map_or(0, |lane| lane.owner.thread);
-        let focus = Focus { selected: focus.selected.or(Some(Spot::Thread(first))), ..focus };
-        thread_in_focus(&vec![&self.tiles[self.current].grid; self.tiles.len()], focus)
+    fn registers(&self, focus: Focus) -> Registers<'_> {
+        let first = self.phase.lanes.first().map(|lane| Spot::Thread(lane.owner.thread));
+        let thread = thread_in_focus(&vec![&self.held; self.tiles.len()], focus.or(first));
+        Registers { grid: &self.held, panel: self.current, thread, cell: focus.cell() }
     }
 
     /// The instruction and phase in which a value moves.
@@ -178,29 +223,32 @@ impl Accesses {
         owners.iter().find(|owner| owner.thread / wave == self.at.wave).or(owners.first()).copied()
     }
 
-    fn lane_frames(&self, lane: &Lane) -> Vec<Shape> {
+    /// Frames the elements that the phase moves.
+    fn frames(&self) -> Vec<Shape> {
         let vector = self.report.traffic().accesses[self.at.access].vector;
-        self.tiles[self.current].grid.frames(
-            lane.owner.thread,
-            lane.owner.value..lane.owner.value + vector,
-            false,
-        )
+        let threads: Vec<_> = self.phase.lanes.iter().map(|lane| lane.owner.thread).collect();
+        let first = self.at.instruction * vector;
+        self.tiles[self.current].grid.frames(&threads, first..first + vector, true)
     }
 }
 
 impl Subject for Accesses {
     fn painter(&self, panel: usize, selected: Option<Spot>) -> Painter<'_> {
         let Tile { plane, grid, .. } = &self.tiles[panel];
-        let threads = grid.painter(match selected {
-            Some(Spot::Cell(_, cell)) => grid.threads(cell),
-            other => threads_at(&[], other),
-        });
+        let threads = match selected {
+            Some(Spot::Cell(_, cell)) => grid.painter(grid.threads(cell)),
+            Some(Spot::Thread(thread)) => grid.painter(vec![thread]),
+            _ => grid.favouring(
+                (0..grid.wave).map(|lane| self.at.wave * grid.wave + lane).collect(),
+                false,
+            ),
+        };
         // A global tile has no banks of its own, so it shows which of its elements end up in one.
         let banked = if plane.banks.is_some() { plane } else { &self.tiles[self.current].plane };
         Box::new(move |cell| {
-            let mut paint = Paint { corner: None, ..threads(cell) };
+            let mut paint = threads(cell);
             if self.by_bank {
-                paint.ink = banked.bank_ink(cell);
+                paint = Paint::from(banked.bank_ink(cell)).faded(paint.faded);
             }
             match selected {
                 Some(Spot::Bank(bank)) => paint.faded(banked.bank(cell) != Some(bank)),
@@ -218,52 +266,32 @@ impl Subject for Accesses {
     }
 
     fn shapes(&self, panel: usize, focus: Focus) -> Vec<Shape> {
-        let cell = if let Some(Spot::Cell(_, cell)) = focus.current() { Some(cell) } else { None };
-        let tile = &self.tiles[self.current];
+        let (cell, tile) = (focus.cell(), &self.tiles[self.current]);
+        let lit = cell.map_or(threads_at(&[], focus.current()), |cell| tile.grid.threads(cell));
         match (panel.checked_sub(self.tiles.len()), &self.report) {
             (None, _) => {
-                let lanes = self.phase.lanes.iter().filter(|_| panel == self.current);
-                lanes
-                    .flat_map(|lane| self.lane_frames(lane))
-                    .chain(cell.map(|cell| Shape::ring(cell, true)))
-                    .collect()
+                let frames = if panel == self.current { self.frames() } else { Vec::new() };
+                frames.into_iter().chain(cell.map(|cell| Shape::ring(cell, true))).collect()
             }
             (Some(0), Report::Banks(report)) => {
                 let bank =
                     if let Some(Spot::Bank(bank)) = focus.current() { Some(bank) } else { None };
-                let lit =
-                    cell.map_or(threads_at(&[], focus.current()), |cell| tile.grid.threads(cell));
-                let bank = bank.or_else(|| tile.plane.bank(cell?));
-                bank_strip::shapes(
-                    report.costs[self.at.access].ways,
-                    &self.phase,
-                    (self.current, tile),
-                    bank,
-                    &lit,
-                )
+                let (bank, ways) =
+                    (bank.or_else(|| tile.plane.bank(cell?)), report.costs[self.at.access].ways);
+                bank_strip::shapes(ways, &self.phase, (self.current, tile), bank, &lit)
             }
-            (Some(0), Report::Sectors(report)) => {
-                let lit =
-                    cell.map_or(threads_at(&[], focus.current()), |cell| tile.grid.threads(cell));
-                sector_strip::shapes(
-                    report.traffic.target,
-                    &self.phase.lanes,
-                    (self.current, tile),
-                    &lit,
-                )
-            }
-            _ => {
-                let row =
-                    registers::Row { grid: &tile.grid, panel: self.current, row: 0, name: None };
-                row.shapes(self.register_thread(focus), cell)
-            }
+            (Some(0), Report::Sectors(report)) => sector_strip::shapes(
+                report.traffic.target,
+                &self.phase.lanes,
+                (self.current, tile),
+                &lit,
+            ),
+            _ => self.registers(focus).shapes(),
         }
     }
 
     fn caption(&self, panel: usize, focus: Focus) -> Option<String> {
-        let grid = &self.tiles[self.current].grid;
-        (panel == self.tiles.len() + 1)
-            .then(|| registers::caption(self.register_thread(focus), &[grid]))
+        (panel == self.tiles.len() + 1).then(|| self.registers(focus).caption())
     }
 
     fn describe(&self, spot: Spot, answer: &mut Answer) {
@@ -271,7 +299,18 @@ impl Subject for Accesses {
         match spot {
             Spot::Cell(panel, cell) => {
                 let tile = &self.tiles[panel];
-                tile.grid.describe(cell, answer);
+                if panel == self.current && self.held.map.layout() != tile.grid.map.layout() {
+                    self.held.describe(cell, answer);
+                    answer.say(
+                        "addressed by",
+                        joined(
+                            tile.grid.threads(cell).iter().map(|thread| format!("T{thread}")),
+                            ", ",
+                        ),
+                    );
+                } else {
+                    tile.grid.describe(cell, answer);
+                }
                 tile.plane.describe(cell, answer);
                 if let Some((access, owner)) = tile.access.zip(self.owner(panel, cell)) {
                     answer.say(
@@ -291,8 +330,7 @@ impl Subject for Accesses {
                 };
                 answer.say_bank(bank);
                 answer.say("in this phase", counted(words.len() as i64, "word"));
-                let lanes =
-                    crate::hardware::LaneSet(words.iter().fold(0, |all, word| all | word.lanes.0));
+                let lanes = LaneSet(words.iter().fold(0, |all, word| all | word.lanes.0));
                 if !words.is_empty() {
                     answer.say("for lanes", lanes);
                 }
