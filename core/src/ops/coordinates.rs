@@ -50,6 +50,9 @@ pub const OPS: &[Op] = &[
 ];
 
 fn size(call: &mut Call) -> Result<Value> {
+    if let Some(threads) = call.value(0).and_then(Value::threads) {
+        return Ok(threads?.into());
+    }
     Ok(extractors::shape_of(call)?.product()?.into())
 }
 

@@ -33,7 +33,10 @@ pub(super) fn list(module: &Module, rows: &mut Vec<Row>) {
                 _ => continue,
             };
             let is_result = op.signature().results.last().is_some_and(|last| last.span() == span);
-            let name = op.results().pop().filter(|_| is_result);
+            let argument = op.arguments(op.tokens()).find(|(_, written)| written.span() == span);
+            let name = argument
+                .map(|(name, _)| op.text(name).into())
+                .or(op.results().pop().filter(|_| is_result));
             rows.push(row(op.line(), span, name, layout));
         }
     }
@@ -41,7 +44,9 @@ pub(super) fn list(module: &Module, rows: &mut Vec<Row>) {
         return;
     }
     // With no tensor to take a shape from, each attribute is shown over its own tile.
-    for &(line, name, definition) in &module.aliases {
+    for &(line, name, definition) in
+        module.aliases.iter().filter(|alias| module.text[alias.1.range()].starts_with('#'))
+    {
         let layout = module.expand(definition).and_then(|text| triton::read_attribute(&text));
         let label = Some(module.text[name.range()].to_owned());
         rows.extend(layout.transpose().map(|layout| row(line, name.to(definition), label, layout)));

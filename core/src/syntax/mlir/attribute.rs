@@ -18,8 +18,19 @@ pub enum Attribute {
 
 impl Attribute {
     pub fn read(text: &str) -> Result<Self> {
+        Self::read_first(text, &[])
+    }
+
+    /// The attribute at the start of `text`, which must end there or go on with one of `ends`.
+    pub fn read_first(text: &str, ends: &[char]) -> Result<Self> {
         let mut rest = text;
-        attribute(&mut rest, 0)
+        let (attribute, rest) = (attribute(&mut rest, 0)?, rest.trim_start());
+        let stray = rest.split([' ', ',', '>']).next().unwrap_or(rest);
+        ensure!(
+            rest.is_empty() || rest.starts_with(ends),
+            "`{stray}` follows the end of an attribute"
+        );
+        Ok(attribute)
     }
 
     /// The entries of a dictionary or of a dialect's attribute.
@@ -98,6 +109,10 @@ fn attribute(rest: &mut &str, depth: usize) -> Result<Attribute> {
     let item = |rest: &mut &str| attribute(rest, depth + 1);
     let value = if eat(rest, "[") {
         Attribute::List(items(rest, "]", item)?)
+    } else if eat(rest, "<{") {
+        let entries = entries(rest, depth)?;
+        eat(rest, ">");
+        Attribute::Dictionary(entries)
     } else if eat(rest, "{") {
         Attribute::Dictionary(entries(rest, depth)?)
     } else if eat(rest, "array<") {

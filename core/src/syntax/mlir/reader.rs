@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::operation::{Children, Operation};
-use crate::diagnostic::{Error, Result, Span, ensure, error};
+use crate::diagnostic::{Error, Result, Span, budget, ensure, error};
 
 const MAX_REGION_DEPTH: usize = 64;
 /// The longest type, in bytes, once its aliases are spelled out.
@@ -80,7 +80,8 @@ impl<'a> Module<'a> {
             return Ok(text.into());
         }
         let mut expanded = String::new();
-        self.spell(text, span.start, &mut expanded, 0).map_err(|error| error.at(span))?;
+        let spelled = self.spell(text, span.start, &mut expanded, 0);
+        budget::spend(expanded.len() as u64 / 4).and(spelled).map_err(|error| error.at(span))?;
         Ok(expanded.into())
     }
 

@@ -32,7 +32,7 @@ pub fn read_type(text: &str) -> Result<LinearLayout> {
     ensure!(!element.starts_with('?'), "a layout needs a static shape, but this one has a `?`");
     let element = if element.starts_with("!tt.ptr") { "i64" } else { element };
 
-    let attribute = Attribute::read(&format!("#{attribute}"))?;
+    let attribute = Attribute::read_first(&format!("#{attribute}"), &[',', '>'])?;
     let encoding = Encoding::new(&attribute)?;
     let rank = encoding.rank()?.unwrap_or(shape.len().min(if encoding.is_shared() {
         2
@@ -87,6 +87,7 @@ fn build(
         true => shared::inputs(encoding, &shape)?,
         false => distributed::inputs(encoding, &shape)?,
     };
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let layout = LinearLayout { text, shape, element, inputs, block };
     let count: usize = layout.bases().iter().map(|(_, bases)| bases.len()).sum();
     ensure!(count <= MAX_BITS, "a layout may have at most {MAX_BITS} bases, not {count}");
