@@ -91,6 +91,10 @@ fn decode(reader: impl Read) -> io::Result<String> {
 
 impl Input {
     pub fn evaluate(&self) -> Evaluation {
-        program::evaluate(&self.document.source, self.document.target)
+        let evaluation = program::evaluate(&self.document.source, self.document.target);
+        if evaluation.rows.is_empty() {
+            eprintln!("note: {} has nothing to evaluate", crate::report::printable(&self.name));
+        }
+        evaluation
     }
 }

@@ -9,20 +9,25 @@ use crate::diagnostic::Span;
 /// Every byte keeps its offset, so a span in the result is a span in `text` once [`snap`]ped.
 pub fn clean(text: &str) -> Cow<'_, str> {
     let decorated = |line: &str| decoration(line) > 0;
-    if text.is_ascii()
-        && !text.contains('`')
-        && !text.contains('\r')
-        && !text.contains('\t')
-        && !text.lines().any(decorated)
-    {
+    let is_plain = text.is_ascii()
+        && !['`', '\r', '\t', '\x1b'].into_iter().any(|letter| text.contains(letter));
+    if is_plain && !text.lines().any(decorated) {
         return Cow::Borrowed(text);
     }
     let mut plain = String::with_capacity(text.len());
     let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
-        let end = plain.len() + letter.len_utf8();
+        let mut end = plain.len() + letter.len_utf8();
         match letter {
             '\r' if letters.peek() != Some(&'\n') => plain.push('\n'),
+            // A terminal's colour code.
+            '\x1b' if letters.next_if_eq(&'[').is_some() => {
+                end += 1 + std::iter::from_fn(|| {
+                    letters.next_if(|&part| part.is_ascii_digit() || part == ';')
+                })
+                .count();
+                end += usize::from(letters.next_if(char::is_ascii_alphabetic).is_some());
+            }
             '\t' | '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push(' '),
             '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe63}' => {
                 plain.push_str(if matches!(letters.peek(), Some('>' | '=')) { "  -" } else { "-" });

@@ -6,10 +6,10 @@ use std::panic::catch_unwind;
 use fastrand::Rng;
 use tilescope_core::diagnostic::budget::KEYSTROKE;
 use tilescope_core::ops;
-use tilescope_core::program::{MAX_SCRIPT_BYTES, Session, assist};
-use tilescope_core::syntax::{Spelling, highlight, spell};
+use tilescope_core::program::{MAX_SCRIPT_BYTES, Session};
 
 use crate::all;
+use crate::keystroke::exercise;
 
 #[test]
 fn deep_nesting_is_refused() {
@@ -57,29 +57,6 @@ fn values_cannot_grow_without_bound() {
         all(&" ".repeat(MAX_SCRIPT_BYTES + 1)),
         ["error: this script is longer than the limit of 4 MB"]
     );
-}
-
-/// All that the page does with a text, checking that each span is one of that text.
-fn exercise(source: &str, cursor: usize) {
-    let evaluation = Session::default().evaluate(source, None, KEYSTROKE);
-    for row in &evaluation.rows {
-        let spans = row.error().and_then(|error| error.span).into_iter().chain([row.span]);
-        spans.for_each(|span| assert!(source.get(span.range()).is_some()));
-        let fixes = row.error().map_or(&row.fixes, |error| &error.fixes);
-        fixes.iter().for_each(|fix| assert!(fix.apply(source).is_some()));
-        serde_json::from_str::<serde_json::Value>(&row.json()).unwrap();
-        row.value()
-            .into_iter()
-            .for_each(|value| drop(Spelling::ALL.map(|spelling| spell(value, spelling))));
-    }
-    let pieces = highlight(source);
-    assert!(pieces.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start));
-    pieces.iter().for_each(|(span, _)| assert!(source.get(span.range()).is_some()));
-    assist::signature(source, cursor, &evaluation);
-    assist::hover(source, cursor, &evaluation);
-    if cursor.is_multiple_of(8) {
-        assist::complete(source, cursor, &evaluation);
-    }
 }
 
 /// Exercises each source, and reports the shortest for each kind of panic. `ROUNDS` multiplies the effort.

@@ -5,6 +5,7 @@ mod copy_out;
 mod cpp;
 mod errors;
 mod fixes;
+mod keystroke;
 mod limits;
 mod pasted;
 mod printouts;

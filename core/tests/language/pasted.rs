@@ -20,6 +20,7 @@ fn forms(clean: &str) -> Vec<String> {
         clean.replace("\"ld\"", "‘ld’"),
         clean.replace(" o ", " ∘ "),
         format!("```python\n{clean}```\n"),
+        clean.replace(" = ", "\x1b[1;32m = \x1b[0m"),
         clean.trim_end().into(),
     ]
 }
