@@ -103,3 +103,21 @@ fn completions_name_the_options() {
     let (status, out, _) = run(&["completions", "bash"], b"");
     assert!(status == 0 && out.contains("--target") && out.contains("check"));
 }
+
+#[test]
+fn a_dataflow_module_runs_on_its_inputs_and_prints_canonically() {
+    let module = include_str!("../../examples/60-tiles-and-pipelines/30-deadlock.mlir");
+    let (status, out, err) = run(&["eval", "-"], module.as_bytes());
+    assert_eq!((status, &*out), (1, "ys = []\n"));
+    assert!(err.contains("deadlock") && err.contains("%bypass = 2"), "{err}");
+
+    let roomy = module.replace("channel(1)", "channel(2)");
+    let (status, out, _) = run(&["eval", "-", "--input", "xs=[1, 1, 5]"], roomy.as_bytes());
+    assert_eq!((status, &*out), (0, "ys = [6, 6, 2]\n"));
+    let (status, _, err) = run(&["eval", "-", "--input", "zs=[1]"], roomy.as_bytes());
+    assert!(status == 2 && err.contains("no input port `zs`"), "{err}");
+
+    let padded = format!("dfg.process @idle\n{module}");
+    let (status, out, _) = run(&["check", "--canonical", "-"], padded.as_bytes());
+    assert!(status == 0 && out.starts_with("dfg.process @triples"), "{out}");
+}

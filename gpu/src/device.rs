@@ -136,9 +136,10 @@ impl Gpu {
         self.healthy()?;
         let (sender, receiver) = oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        // A browser polls by itself, and returns at once.
+        // A browser cannot wait, and polls by itself.
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
-        let mapped = polled.is_ok() && matches!(receiver.await, Ok(Ok(())));
+        let mapped = matches!(polled, Ok(_) | Err(wgpu::PollError::CantWait))
+            && matches!(receiver.await, Ok(Ok(())));
         self.healthy()?;
         let view = mapped.then(|| staging.get_mapped_range(..).ok()).flatten();
         let bytes = view.map(|view| view.to_vec());

@@ -231,7 +231,7 @@ impl<'a> Arranger<'a> {
         for stretch in [1.0, 1.25, 1.5, 1.75, 2.0, 2.5] {
             for columns in (1..=self.table.len()).rev() {
                 let fit = self.largest_fit(Fit { scale: 1.0, stretch, columns }, room);
-                let mut score = if wide { 0.6 * stretch.ln() } else { -0.3 * stretch.ln() }
+                let mut score = if wide { 0.6 * stretch.ln() } else { -0.2 * stretch.ln() }
                     * self.table.len() as f64;
                 for (index, panel) in panels() {
                     let detail =

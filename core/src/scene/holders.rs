@@ -103,20 +103,27 @@ impl Holders {
                 });
                 let more =
                     if wave == 3 && waves > 4 { format!(", of {waves}") } else { String::new() };
-                sheet
-                    .legend
-                    .push((inks.collect(), format!("{word} {wave}: T{first}–{last}{more}")));
+                let text = match self.first_copy(first).map(|thread| thread / self.wave) {
+                    Some(original) if original != wave => format!("repeats {word} {original}"),
+                    _ => format!("T{first}–{last}"),
+                };
+                sheet.legend.push((inks.collect(), format!("{word} {wave}: {text}{more}")));
             }
         }
     }
 
+    /// Among even copies, the first of the threads that hold the same elements as this one.
+    fn first_copy(&self, thread: i64) -> Option<i64> {
+        self.copies.as_ref()?;
+        Some(self.first_owner(self.cell(Owner { thread, value: 0 })?)?.thread)
+    }
+
     pub fn ink(&self, Owner { thread, value }: Owner) -> Ink {
+        let threads = self.map.threads();
         match self.coloring {
-            Coloring::Warp => Ink::member(
-                thread / self.wave,
-                thread % self.wave,
-                self.wave.min(self.map.threads()),
-            ),
+            // A lone warp has every hue to itself.
+            Coloring::Warp if threads <= self.wave => Ink::ramp(thread, -threads / 8, threads),
+            Coloring::Warp => Ink::member(thread / self.wave, thread % self.wave, self.wave),
             Coloring::Thread => Ink::category(thread),
             Coloring::Value => Ink::category(value),
         }
@@ -151,10 +158,7 @@ impl Holders {
 
     /// Paints each cell as its owner among `lit`, if it has one there.
     pub fn favouring(&self, lit: Vec<i64>, fade: bool) -> Painter<'_> {
-        // Among even copies a thread is known by the first of those that hold the same elements.
-        let first_of =
-            |&thread: &i64| Some(self.first_owner(self.cell(Owner { thread, value: 0 })?)?.thread);
-        let firsts: Vec<_> = lit.iter().map(first_of).collect();
+        let firsts: Vec<_> = lit.iter().map(|&thread| self.first_copy(thread)).collect();
         let common = self.is_common();
         Box::new(move |cell| {
             let Some(first) = self.first_owner(cell) else {

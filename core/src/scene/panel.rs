@@ -117,7 +117,7 @@ impl LabelSize {
 
     /// The largest font, in half pixels up to the page's own size, at which the label fits `room`.
     pub(super) fn font_size(self, room: Point) -> f64 {
-        let across = (room[0] * 0.92 - 1.5) / (self.characters as f64 * ADVANCE);
+        let across = (room[0] * 0.82 + 0.5) / (self.characters as f64 * ADVANCE);
         let down = (room[1] * 0.9 - 0.5) / (self.lines as f64 * LEADING);
         (across.min(down).min(12.5) * 2.0).floor() / 2.0
     }

@@ -58,7 +58,7 @@ pub fn RunPanel() -> impl IntoView {
     view! {
         <section class="run" aria-label="Kernel" hidden=move || runner.subject.read().is_none() && runner.progress.read().is_none()>
             <div class="run-bar">
-                <b prop:textContent=move || runner.subject.with(|subject| subject.as_ref().map(|subject| subject.name.clone()).unwrap_or_default()) />
+                <strong prop:textContent=move || runner.subject.with(|subject| subject.as_ref().map(|subject| subject.name.clone()).unwrap_or_default()) />
                 {[("Results", Tab::Results), ("IR", Tab::Ir), ("WGSL", Tab::Wgsl)].map(tab)}
                 <span class="run-actions">{ACTIONS.map(action)}</span>
             </div>

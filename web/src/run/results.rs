@@ -46,7 +46,7 @@ fn findings(runner: Runner, report: &Report, dark: bool) -> AnyView {
             record.tiling,
             record.conflicts()
         );
-        view! { <li><b class:wrong=record.fault.is_some()>{record.summary()}</b><span>{about}</span></li> }
+        view! { <li><strong class:wrong=record.fault.is_some()>{record.summary()}</strong><span>{about}</span></li> }
     };
     let remarks = [format!("Adapter: {}.", report.adapter)]
         .into_iter()
