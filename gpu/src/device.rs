@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use futures_channel::oneshot;
 use tilescope_core::diagnostic::{Error, Result};
+use tilescope_core::kernel::ir::{MatrixShape, Scalar};
 use tilescope_core::kernel::{Features, Kernel};
 
 use crate::Adapter;
@@ -32,10 +33,14 @@ impl Gpu {
         };
         let adapter =
             instance.request_adapter(&options).await.map_err(|_| Error::new(NO_ADAPTER))?;
-        let wanted = wgpu::Features::SHADER_F16 | wgpu::Features::TIMESTAMP_QUERY;
+        let wanted = wgpu::Features::SHADER_F16
+            | wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::EXPERIMENTAL_COOPERATIVE_MATRIX;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
+            // SAFETY: the one experimental feature is used only by generated kernels, whose matrices lie inside their tiles.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
         let (device, queue) = (adapter.request_device(&descriptor).await)
@@ -54,6 +59,7 @@ impl Gpu {
 
         let info = adapter.get_info();
         let adapter = Adapter {
+            matrices: matrices(&adapter, info.subgroup_max_size),
             name: if info.name.is_empty() { "the browser's adapter".into() } else { info.name },
             software: info.device_type == wgpu::DeviceType::Cpu,
             timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
@@ -69,6 +75,9 @@ impl Gpu {
 
     /// Fails, naming the limit, if the kernel asks for more than this device has.
     pub fn admit(&self, kernel: &Kernel) -> Result<()> {
+        if let Some(wanted) = kernel.matrices {
+            self.admit_matrices(wanted)?;
+        }
         let limits = self.device.limits();
         let within = |what: &str, needed: u64, name: &str, limit: u64| match needed <= limit {
             true => Ok(()),
@@ -106,6 +115,18 @@ impl Gpu {
             )?;
             within(&what, buffer.bytes(), "maxBufferSize", limits.max_buffer_size)
         })
+    }
+
+    fn admit_matrices(&self, wanted: MatrixShape) -> Result<()> {
+        // Where subgroups are smaller than the atom's, several of them do the same work.
+        let serves = |has: &MatrixShape| {
+            has.lanes <= wanted.lanes && *has == MatrixShape { lanes: has.lanes, ..wanted }
+        };
+        if self.adapter.matrices.iter().any(serves) {
+            return Ok(());
+        }
+        let has = self.adapter.matrix_atoms().unwrap_or_else(|| "no cooperative matrices".into());
+        Err(Error::new(format!("the kernel needs {wanted}, but this adapter has {has}")))
     }
 
     /// Fails once the device is lost or has refused something.
@@ -146,6 +167,25 @@ impl Gpu {
         staging.destroy();
         bytes.ok_or_else(|| Error::new("the GPU device was lost; run again to open a new one"))
     }
+}
+
+/// The cooperative matrices of the adapter that WGSL has a type for.
+fn matrices(adapter: &wgpu::Adapter, lanes: u32) -> Vec<MatrixShape> {
+    use wgpu::CooperativeScalarType::{F16, F32};
+    let usable = |has: wgpu::CooperativeMatrixProperties| {
+        let input = match (has.ab_type, has.cr_type) {
+            (F16, F32) if adapter.features().contains(wgpu::Features::SHADER_F16) => Scalar::F16,
+            (F32, F32) => Scalar::F32,
+            _ => return None,
+        };
+        let (side, is_cube) = (has.m_size, [has.n_size, has.k_size] == [has.m_size; 2]);
+        (is_cube && matches!(side, 8 | 16) && !has.saturating_accumulation).then_some(MatrixShape {
+            side,
+            input,
+            lanes: lanes.max(8),
+        })
+    };
+    adapter.cooperative_matrix_properties().into_iter().filter_map(usable).collect()
 }
 
 impl Drop for Gpu {

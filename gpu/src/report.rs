@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tilescope_core::hardware::Target;
 use tilescope_core::kernel::Plan;
+use tilescope_core::kernel::ir::MatrixShape;
 
 use crate::Study;
 
@@ -20,6 +21,15 @@ pub struct Adapter {
     /// Times come from the GPU's timestamps, and not from the host's clock.
     pub timestamps: bool,
     pub shader_f16: bool,
+    pub matrices: Vec<MatrixShape>,
+}
+
+impl Adapter {
+    /// Its cooperative matrices as a script names them, if it has any.
+    pub fn matrix_atoms(&self) -> Option<String> {
+        let names: Vec<_> = self.matrices.iter().map(MatrixShape::to_string).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
 }
 
 impl fmt::Display for Adapter {

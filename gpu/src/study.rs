@@ -78,6 +78,14 @@ impl Gpu {
             Study::Roofline => session.roofline().await?,
             Study::Tune { seconds } => session.tune(seconds).await?,
         }
+        if let (Plan::Gemm(gemm), Some(atoms)) = (&request.plan, self.adapter.matrix_atoms())
+            && gemm.matrices().is_none()
+        {
+            session
+                .report
+                .notes
+                .push(format!("This adapter has real matrix instructions to tile: {atoms}."));
+        }
         Ok(session.report)
     }
 }

@@ -32,7 +32,9 @@ fn study(gpu: &Gpu, source: &str, study: Study, launch_limit_ms: f64) -> Result<
 
 #[test]
 fn all_wgsl_is_valid() {
-    for source in sources::written().into_iter().chain(sources::random(100)) {
+    let matrices =
+        [sources::cooperative(16, "Float16", 32), sources::cooperative(8, "Float32", 32)].concat();
+    for source in sources::written().into_iter().chain(matrices).chain(sources::random(100)) {
         for shader_f16 in [false, true] {
             let text = plan(&source).kernel(Features { shader_f16 }).unwrap().wgsl().unwrap();
             let module = naga::front::wgsl::parse_str(&text)
@@ -61,6 +63,31 @@ fn kernels_are_right_on_the_adapter() {
             let verdict = block_on(gpu.verify(&kernel, &problem))
                 .unwrap_or_else(|error| panic!("{error}\n{source}"));
             assert_eq!(verdict.fault, None, "{source}");
+        }
+    }
+}
+
+#[test]
+fn cooperative_matrices_run_where_the_adapter_has_them_and_are_refused_elsewhere() {
+    let Some(gpu) = gpu() else { return };
+    for (side, element) in [(8, "Float16"), (8, "Float32"), (16, "Float16"), (16, "Float32")] {
+        let offered = gpu
+            .adapter
+            .matrix_atoms()
+            .is_some_and(|atoms| atoms.contains(&format!("({side}, {element}")));
+        let lanes = gpu.adapter.matrices.first().map_or(32, |matrices| matrices.lanes.into());
+        for source in
+            [lanes, 64].into_iter().flat_map(|lanes| sources::cooperative(side, element, lanes))
+        {
+            let plan = plan(&source);
+            let kernel = plan.kernel(gpu.features()).unwrap();
+            match block_on(gpu.verify(&kernel, &Problem::new(&plan, 3).unwrap())) {
+                Ok(verdict) => assert!(offered && verdict.fault.is_none(), "{verdict:?}\n{source}"),
+                Err(error) => assert!(
+                    !offered && error.message.contains("but this adapter has"),
+                    "{error}\n{source}"
+                ),
+            }
         }
     }
 }

@@ -201,7 +201,9 @@ impl BankReport {
                 lanes.iter().filter_map(|lane| lane.coordinate.get(axis)).collect();
             seen.sort_unstable();
             seen.dedup();
-            seen.len() == lanes.len() && lanes[0].coordinate.len() > 1
+            let across = |lane: &&Lane| lane.coordinate.get(1 - axis).copied();
+            let in_line = lanes.iter().all(|lane| across(lane) == across(&lanes[0]));
+            seen.len() == lanes.len() && in_line && lanes[0].coordinate.len() > 1
         };
         let things = ["rows", "columns"].into_iter().zip(0..).find(|&(_, axis)| distinct(axis));
         let things = things.map_or("addresses", |(things, _)| things);

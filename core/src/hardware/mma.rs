@@ -97,6 +97,8 @@ pub struct MmaAtom {
     pub(super) slot_bits: [Option<i64>; 3],
     /// For SM120's block-scaled instructions, which thread gives the scale of each element of A and B.
     pub scale_tv: Option<[Layout; 2]>,
+    /// Whether it is a cooperative matrix of wgpu, which kernels run rather than emulate.
+    pub cooperative: bool,
 }
 
 impl MmaAtom {
@@ -109,7 +111,17 @@ impl MmaAtom {
         tv: [Layout; 3],
     ) -> Self {
         let slot_bits = types.map(|element| Some(i64::from(element.bits())));
-        Self { instruction, shape, blocks: 1, lanes, types, tv, slot_bits, scale_tv: None }
+        Self {
+            instruction,
+            shape,
+            blocks: 1,
+            lanes,
+            types,
+            tv,
+            slot_bits,
+            scale_tv: None,
+            cooperative: false,
+        }
     }
 
     pub fn element(&self, operand: Operand) -> Element {

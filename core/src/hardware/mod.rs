@@ -6,6 +6,7 @@
 mod amd;
 mod banks;
 pub mod catalogue;
+mod cooperative;
 mod copy;
 pub mod fly;
 mod instruction;
@@ -15,6 +16,7 @@ mod target;
 
 pub use amd::amd_mma;
 pub use banks::{BankRule, Confidence, Direction, LaneSet, SharedOp, WORD_BYTES};
+pub use cooperative::cooperative_matrix;
 pub use copy::{CopyAtom, CopyOp, Side, Transfer};
 pub use instruction::Instruction;
 pub use mma::{MmaAtom, Operand, Register, Registers};

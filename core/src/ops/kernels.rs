@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Call, Op, Value};
+use super::{Call, MmaOp, Op, Value};
 use crate::algebra::{IntTuple, Tensor};
 use crate::diagnostic::{Result, error};
+use crate::hardware::cooperative_matrix;
 use crate::kernel::{CopyOptions, GemmOptions, Plan};
 use crate::partition::{TiledCopy, TiledMma};
 
@@ -21,7 +22,15 @@ pub const OPS: &[Op] = &[
             "gemm_kernel(gmem(Float32, (128,32)), gmem(Float32, (64,32)), gmem(Float32, (128,64)))",
             "gemm_kernel<128x64x32 f32, 64x64x16 tile, 64 threads, 2 stages>",
         ),
+    Op::new("CooperativeMatrix", "side, dtype, lanes=", cooperative)
+        .help("wgpu's matrix instruction, which a native adapter may have: `side` cubed, with sums in f32.")
+        .example("CooperativeMatrix(16, Float16)", "!wgpu.coop_mat<16, f16, 32>"),
 ];
+
+fn cooperative(call: &mut Call) -> Result<Value> {
+    let lanes = call.opt(2)?.unwrap_or(32);
+    Ok(MmaOp(cooperative_matrix(call.get(0)?, call.get(1)?, lanes)?).into())
+}
 
 fn tiled_copy(call: &Call, index: usize) -> Result<Option<TiledCopy>> {
     Ok(call.opt::<Rc<TiledCopy>>(index)?.map(Rc::unwrap_or_clone))

@@ -70,7 +70,12 @@ impl Fold {
         } else {
             let mut periods = [1, 1];
             for (mode, &extent) in sizes.iter().enumerate() {
-                let side = if mode < 2 { mode } else { 1 - mode % 2 };
+                let side = match mode {
+                    0 | 1 => mode,
+                    // A mode of extent 1 leaves its side to the next.
+                    _ if periods[0] == 1 => 0,
+                    _ => 1 - mode % 2,
+                };
                 digits.push(Digit { mode, side, extent, period: periods[side], weight: 1 });
                 periods[side] *= extent;
             }
@@ -143,16 +148,21 @@ impl Fold {
         }
         for digit in &self.digits {
             let axis = &mut axes[digit.side];
-            let prefix =
-                if digit.mode < 2 { String::new() } else { format!("mode {}: ", digit.mode) };
-            if digit.extent > 1 || digit.mode < 2 && digit.weight == 1 {
+            let prefix = if digit.mode < 2 || digit.period == 1 {
+                String::new()
+            } else {
+                format!("mode {}: ", digit.mode)
+            };
+            if digit.extent > 1 || digit.mode < 2 && digit.weight == 1 && axis.extent == 1 {
                 axis.tiers.push(Tier {
                     step: digit.weight,
                     prefix,
                     ..Tier::new(digit.period, digit.extent)
                 });
             }
-            if digit.mode >= 2 {
+            if digit.mode >= 2 && digit.period == 1 && digit.extent > 1 {
+                axis.title = format!("mode {}", digit.mode);
+            } else if digit.mode >= 2 {
                 axis.divide(digit.period, 3);
             }
             if let Some(mode) =

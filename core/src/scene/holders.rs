@@ -78,7 +78,11 @@ impl Holders {
         if self.coloring != Coloring::Value && self.copies.is_some() {
             let thread = |cell| self.first_owner(cell).map(|owner| owner.thread);
             let same = |d: usize, at: i64| {
-                at < panel.axes[d].extent && thread([[0, at], [at, 0]][d]) == thread([0, 0])
+                let tile = self.map.tile().get(1 - d).filter(|_| self.map.shape().len() == 2);
+                let within = tile.is_none_or(|&tile| at < tile.max(8));
+                within
+                    && at < panel.axes[d].extent
+                    && thread([[0, at], [at, 0]][d]) == thread([0, 0])
             };
             panel.run = [0, 1].map(|d| (1..MAX_RUN).find(|&at| !same(d, at)).unwrap_or(MAX_RUN));
         }
@@ -101,13 +105,15 @@ impl Holders {
                 let inks = (0..4).map(|step| {
                     self.ink(Owner { thread: first + (last - first) * step / 3, value: 0 })
                 });
-                let more =
-                    if wave == 3 && waves > 4 { format!(", of {waves}") } else { String::new() };
                 let text = match self.first_copy(first).map(|thread| thread / self.wave) {
                     Some(original) if original != wave => format!("repeats {word} {original}"),
                     _ => format!("T{first}–{last}"),
                 };
-                sheet.legend.push((inks.collect(), format!("{word} {wave}: {text}{more}")));
+                sheet.legend.push((inks.collect(), format!("{word} {wave}: {text}")));
+            }
+            if waves > 4 {
+                let inks = (4..waves.min(8)).map(Ink::category).collect();
+                sheet.legend.push((inks, format!("{} more", waves - 4)));
             }
         }
     }

@@ -32,7 +32,7 @@ impl Color {
     /// Near-black or white, whichever reads better on this colour.
     pub(super) fn contrast(self) -> Self {
         let [r, g, b] = self.0.map(|channel| u32::from(channel).pow(2));
-        Self::hex(if 21 * r + 72 * g + 7 * b > 1_480_000 { 0x10141c } else { 0xffffff })
+        Self::hex(if 21 * r + 72 * g + 7 * b > 1_900_000 { 0x10141c } else { 0xffffff })
     }
 
     fn oklch(lightness: f64, chroma: f64, hue: f64) -> Self {

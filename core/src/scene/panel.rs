@@ -139,10 +139,6 @@ impl Axis {
         Self { extent: extent.max(1), ..Self::default() }
     }
 
-    pub fn numbered(title: impl Into<String>, extent: i64) -> Self {
-        Self { title: title.into(), tiers: vec![Tier::new(1, extent.max(1))], ..Self::bare(extent) }
-    }
-
     /// Adds a heavier line every `period` cells.
     pub fn divide(&mut self, period: i64, weight: u8) {
         if 1 < period && period < self.extent {

@@ -161,6 +161,21 @@ fn a_hardware_atom_is_labelled_emulated() {
 }
 
 #[test]
+fn a_cooperative_matrix_is_a_real_atom() {
+    for (side, element, lanes) in [(16, "Float16", 32), (16, "Float16", 8), (8, "Float16", 64), (8, "Float32", 8)] {
+        for source in sources::cooperative(side, element, lanes) {
+            let plan = plan(&source);
+            plan.interpret(Features::default()).unwrap_or_else(|error| panic!("{error}\n{source}"));
+            plan.conflict_ways(Target::default()).unwrap();
+            assert!(
+                !plan.is_emulated() && wgsl(&source, false).contains("coopMultiplyAdd("),
+                "{source}"
+            );
+        }
+    }
+}
+
+#[test]
 fn an_atom_wider_than_the_layout_allows_is_noted() {
     let load = tiled_copy(128, "Float32", "(32,8):(8,1)", "(1,4):(1,1)");
     let notes = plan(&transpose("Float32", [64, 64], &format!("load={load}"))).notes().unwrap();

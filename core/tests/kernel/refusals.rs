@@ -13,7 +13,24 @@ fn each_refusal_names_its_cause() {
     };
     let small = |keywords: &str| gemm(F32, [64, 64, 64], keywords);
     let rows = tiled_copy(32, "Float32", "(8,8):(8,1)", "(1,1):(1,1)");
+    let matrices = |types, keywords: &str| {
+        gemm(
+            types,
+            [32, 32, 32],
+            &format!("mma=make_tiled_mma(CooperativeMatrix(16, Float16), (2,2,1)), {keywords}"),
+        )
+    };
     let cases = [
+        (matrices(F32, ""), "takes f16, but a holds f32"),
+        (matrices(F16, "stages=0"), "stages cannot be 0"),
+        (
+            matrices(F16, "smem_a=smem(Float16, S<2,3,3> o 0 o (32,32):(32,1))"),
+            "scatters its 16x16 elements in smem_a",
+        ),
+        (
+            matrices(F16, "smem_b=smem(Float16, (32,32):(36,1))"),
+            "in smem_b its strides are 36 and 1",
+        ),
         (copy("Float32, (4,8)", "Float32, (8,4)"), "src is 4x8 but dst is 8x4"),
         (copy("Float32, 8:1", "Float16, 8:1"), "dst holds f16 but src holds f32"),
         (copy("Float64, 8:1", "Float64, 8:1"), "8, 16 or 32 bits"),

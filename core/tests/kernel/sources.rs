@@ -90,6 +90,22 @@ pub fn written() -> Vec<String> {
     ]
 }
 
+/// GEMMs on cooperative matrices of one side and type, in both orders and with ragged edges.
+pub fn cooperative(side: i64, element: &str, lanes: i64) -> Vec<String> {
+    let mma = |grid| {
+        format!("mma=make_tiled_mma(CooperativeMatrix({side}, {element}, lanes={lanes}), {grid})")
+    };
+    vec![
+        gemm([element, "Float32"], [64, 64, 96], &mma("(2,2,1)")),
+        gemm([element, "Float16"], [37, 50, 41], &(mma("(1,2,1)") + ", stages=1")),
+        gemm([element, "Float32"], [16, 32, 64], &(mma("(1,1,2)") + ", tile=(16,32,32), stages=3")),
+        format!(
+            "gemm_kernel(gmem({element}, (48,40)), gmem({element}, (24,40)), gmem(Float32, (48,24)), {})",
+            mma("(2,1,1)")
+        ),
+    ]
+}
+
 fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }

@@ -121,8 +121,8 @@ impl<'k> Storage<'k> {
             "out of bounds: {}, but {name} has {len} elements",
             self.describe(element, by, verb)
         );
-        let first =
-            if *memory == Memory::Register { by.thread as usize * *len as usize } else { 0 };
+        let is_private = matches!(memory, Memory::Register | Memory::Matrix(_));
+        let first = if is_private { by.thread as usize * *len as usize } else { 0 };
         Ok((first + element as usize, Access { by, element: element as u32 }))
     }
 

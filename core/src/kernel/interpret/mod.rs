@@ -3,6 +3,7 @@
 //! The threads of a workgroup take each statement together. That is one legal schedule; [`memory`]
 //! reports every access whose result another schedule could change.
 
+mod matrix;
 mod memory;
 
 use memory::{Accessor, Storage};
@@ -94,6 +95,7 @@ impl<'k> Machine<'k> {
                 }
             }
             Stmt::Barrier => self.barriers += 1,
+            Stmt::Matrix(op) => self.matrix_op(op, threads)?,
             Stmt::For(inner) if inner.kind == LoopKind::Threads => {
                 self.variables.push((&inner.axis.name, Variable::Thread));
                 self.scope(&inner.body, &(0..inner.axis.end as u32).collect::<Vec<_>>())?;

@@ -3,10 +3,12 @@
 //! Indices are [`Int`]s, the expressions that layouts evaluate to, so they bring the bit operations
 //! of swizzles and the ranges of their variables. Every other value has a [`Type`].
 
+mod matrix;
 mod print;
 mod types;
 mod verify;
 
+pub use matrix::{MatrixOp, MatrixShape, Patch};
 pub(super) use print::{Lines, index_text};
 pub use types::{Buffer, BufferId, Memory, Scalar, Type, bytes_of};
 
@@ -29,13 +31,15 @@ pub struct Kernel {
     pub threads: u32,
     /// Whether halves are WGSL's `f16`, and not bits in a word.
     pub shader_f16: bool,
+    /// Present if it uses cooperative matrices.
+    pub matrices: Option<MatrixShape>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
     /// Names an index for the rest of its scope.
     Let(String, Int),
-    /// Brings a shared or register buffer into scope.
+    /// Brings a buffer that is not global into scope.
     Alloc(BufferId),
     Store {
         buffer: BufferId,
@@ -44,6 +48,7 @@ pub enum Stmt {
     },
     /// Waits for the workgroup, and makes its writes to shared memory visible.
     Barrier,
+    Matrix(MatrixOp),
     For(Loop),
     If(Expr, Vec<Stmt>),
     /// A named stage. It opens no scope.
@@ -116,7 +121,15 @@ pub enum Intrinsic {
 impl Kernel {
     pub fn new(name: &str) -> Self {
         let (buffers, body) = (Vec::new(), Vec::new());
-        Self { name: name.into(), buffers, body, workgroups: [1; 3], threads: 1, shader_f16: false }
+        Self {
+            name: name.into(),
+            buffers,
+            body,
+            workgroups: [1; 3],
+            threads: 1,
+            shader_f16: false,
+            matrices: None,
+        }
     }
 
     pub fn declare(&mut self, name: &str, memory: Memory, scalar: Scalar, len: u32) -> BufferId {
@@ -212,6 +225,9 @@ impl Stmt {
                 value.map_indices(change)?;
             }
             Self::If(condition, _) => condition.map_indices(change)?,
+            Self::Matrix(MatrixOp::Load(_, patch) | MatrixOp::Store(_, patch)) => {
+                patch.base = change(&patch.base)?
+            }
             _ => {}
         }
         self.body_mut().into_iter().flatten().try_for_each(|inner| inner.map_indices(change))

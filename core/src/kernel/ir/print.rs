@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Axis, Expr, Intrinsic, Kernel, LoopKind, Memory, Operator, Stmt};
+use super::{Axis, Expr, Intrinsic, Kernel, LoopKind, MatrixOp, Memory, Operator, Patch, Stmt};
 use crate::algebra::{BinOp, Int};
 
 /// Indented lines of a program.
@@ -123,7 +123,11 @@ impl Kernel {
             }
             Stmt::Alloc(id) => {
                 let buffer = self.buffer(*id);
-                let memory = if buffer.memory == Memory::Shared { "shared" } else { "register" };
+                let memory = match buffer.memory {
+                    Memory::Shared => "shared",
+                    Memory::Matrix(_) => "matrix",
+                    _ => "register",
+                };
                 return lines.push(format_args!(
                     "alloc {memory} {}: {}[{}]",
                     buffer.name, buffer.scalar, buffer.len
@@ -138,6 +142,7 @@ impl Kernel {
                 ));
             }
             Stmt::Barrier => return lines.push("barrier()"),
+            Stmt::Matrix(op) => return lines.push(self.matrix_text(op)),
             Stmt::For(inner) => (format!("for {} {}", inner.axis, inner.kind), &inner.body),
             Stmt::If(condition, body) => (format!("if {}", self.text(condition)), body),
             Stmt::Block(name, body) => (format!("block \"{name}\""), body),
@@ -145,6 +150,20 @@ impl Kernel {
         lines.open(head);
         body.iter().for_each(|stmt| self.print(stmt, lines));
         lines.close();
+    }
+
+    pub(super) fn matrix_text(&self, op: &MatrixOp) -> String {
+        let name = |id| &self.buffer(id).name;
+        let place = |Patch { buffer, base, strides: [down, across] }: &Patch| {
+            format!("{}[patch({}, {down}, {across})]", name(*buffer), index_text(base))
+        };
+        match op {
+            MatrixOp::Load(matrix, patch) => format!("{} = {}", name(*matrix), place(patch)),
+            &MatrixOp::MultiplyAdd([a, b, c]) => {
+                format!("{} += {} * {}", name(c), name(a), name(b))
+            }
+            MatrixOp::Store(matrix, patch) => format!("{} = {}", place(patch), name(*matrix)),
+        }
     }
 
     pub(in crate::kernel) fn text(&self, expr: &Expr) -> String {

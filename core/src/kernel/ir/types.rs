@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::hardware::Operand;
+
 /// What one lane of a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scalar {
@@ -113,6 +115,8 @@ pub enum Memory {
     Shared,
     /// One for each thread, zero when allocated.
     Register,
+    /// A cooperative matrix in this role: one for each subgroup, zero when allocated.
+    Matrix(Operand),
 }
 
 /// A buffer's place in [`Kernel::buffers`](super::Kernel::buffers).

@@ -1,11 +1,12 @@
 //! The rules that every kernel obeys, before and after each pass.
 
 use super::{
-    Axis, BLOCK, Buffer, BufferId, Expr, Intrinsic, Kernel, LoopKind, Memory, Operator, Scalar,
-    Stmt, THREAD, Type,
+    Axis, BLOCK, Buffer, BufferId, Expr, Intrinsic, Kernel, LoopKind, MatrixOp, Memory, Operator,
+    Scalar, Stmt, THREAD, Type,
 };
 use crate::algebra::Int;
 use crate::diagnostic::{Result, bail, ensure, error};
+use crate::hardware::Operand;
 
 impl Kernel {
     /// Checks types, scopes, loop bounds, and that every thread reaches each barrier.
@@ -48,7 +49,7 @@ impl<'k> Verifier<'k> {
             Stmt::Alloc(id) => {
                 let Buffer { name, memory, .. } = self.declared(*id)?;
                 ensure!(
-                    matches!(memory, Memory::Shared | Memory::Register),
+                    !matches!(memory, Memory::Input | Memory::Output),
                     "{name} is global, so it is not allocated"
                 );
                 ensure!(!self.allocated.contains(id), "{name} is allocated twice");
@@ -68,6 +69,7 @@ impl<'k> Verifier<'k> {
                 !self.divergent,
                 "a barrier is under a condition that differs between threads"
             ),
+            Stmt::Matrix(op) => self.matrix_op(op)?,
             Stmt::For(inner) => {
                 self.enter(&inner.axis, inner.kind)?;
                 self.scope(&inner.body)?;
@@ -87,6 +89,32 @@ impl<'k> Verifier<'k> {
                     .map_err(|error| error.within(name))?;
             }
         }
+        Ok(())
+    }
+
+    fn matrix_op(&self, op: &MatrixOp) -> Result<()> {
+        ensure!(
+            self.kernel.matrices.is_some(),
+            "the kernel does not say what its matrices are like"
+        );
+        ensure!(!self.divergent, "a matrix is used under a condition that differs between threads");
+        let lawful = match op {
+            MatrixOp::MultiplyAdd(ids) => {
+                let found = ids
+                    .iter()
+                    .map(|&id| Ok(self.in_scope(id)?.memory))
+                    .collect::<Result<Vec<_>>>()?;
+                found == Operand::ALL.map(Memory::Matrix)
+            }
+            MatrixOp::Load(matrix, patch) | MatrixOp::Store(matrix, patch) => {
+                self.index(&patch.base)?;
+                let (matrix, shared) = (self.in_scope(*matrix)?, self.in_scope(patch.buffer)?);
+                matches!(matrix.memory, Memory::Matrix(_))
+                    && (shared.memory, shared.scalar) == (Memory::Shared, matrix.scalar)
+                    && patch.strides.contains(&1)
+            }
+        };
+        ensure!(lawful, "{} has an operand of the wrong kind", self.kernel.matrix_text(op));
         Ok(())
     }
 
@@ -124,12 +152,22 @@ impl<'k> Verifier<'k> {
             .ok_or_else(|| error!("the variable {} is not in scope", symbol.name))
     }
 
-    fn access(&mut self, id: BufferId, index: &'k Expr) -> Result<(Type, bool)> {
+    fn in_scope(&self, id: BufferId) -> Result<&'k Buffer> {
         let buffer = self.declared(id)?;
         let global = matches!(buffer.memory, Memory::Input | Memory::Output);
         ensure!(
             global || self.allocated.contains(&id),
             "{} is used outside its allocation",
+            buffer.name
+        );
+        Ok(buffer)
+    }
+
+    fn access(&mut self, id: BufferId, index: &'k Expr) -> Result<(Type, bool)> {
+        let buffer = self.in_scope(id)?;
+        ensure!(
+            !matches!(buffer.memory, Memory::Matrix(_)),
+            "{} is a matrix, and has no index",
             buffer.name
         );
         let Some((base, _, lanes)) = index.as_ramp() else {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::algebra::Int;
 use crate::diagnostic::Result;
-use crate::kernel::ir::{BufferId, Expr, Kernel, Stmt};
+use crate::kernel::ir::{BufferId, Expr, Kernel, MatrixOp, Stmt};
 
 pub fn hoist(kernel: &Kernel, body: &mut Vec<Stmt>) -> Result<()> {
     Hoister { kernel, scopes: Vec::new(), names: FxHashMap::default() }.scope("", body)
@@ -47,7 +47,11 @@ impl Hoister<'_> {
                     self.statements(body)?;
                 }
                 Stmt::Block(_, body) => self.statements(body)?,
-                Stmt::Let(..) | Stmt::Alloc(_) | Stmt::Barrier => {}
+                Stmt::Matrix(MatrixOp::Load(_, patch) | MatrixOp::Store(_, patch)) => {
+                    let name = format!("{}_at", self.kernel.buffer(patch.buffer).name);
+                    patch.base = self.index(&patch.base, &name, 1)?;
+                }
+                Stmt::Let(..) | Stmt::Alloc(_) | Stmt::Barrier | Stmt::Matrix(_) => {}
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ mod vectorise;
 
 pub(super) use vectorise::lane_stride;
 
-use super::ir::{Expr, Intrinsic, Kernel, LoopKind, Operator, Stmt};
+use super::ir::{Expr, Intrinsic, Kernel, LoopKind, MatrixOp, Operator, Stmt};
 use crate::algebra::Int;
 use crate::diagnostic::{Result, budget};
 
@@ -131,6 +131,9 @@ fn simplify(mut stmt: Stmt) -> Result<Vec<Stmt>> {
         Stmt::Store { index, value, .. } => {
             settle(index);
             settle(value);
+        }
+        Stmt::Matrix(MatrixOp::Load(_, patch) | MatrixOp::Store(_, patch)) => {
+            patch.base = patch.base.simplified()
         }
         Stmt::If(condition, body) => match settle(condition) {
             Some(true) => return Ok(std::mem::take(body)),

@@ -36,7 +36,11 @@ fn accesses(body: &[Stmt], visit: &mut dyn FnMut(BufferId, &Expr, bool)) {
             Stmt::For(Loop { body, .. }) | Stmt::If(_, body) | Stmt::Block(_, body) => {
                 accesses(body, visit)
             }
-            Stmt::Let(..) | Stmt::Alloc(_) | Stmt::Barrier => {}
+            // A matrix is addressed by a pointer to one element, so it counts as the narrowest write.
+            Stmt::Matrix(op) if let Some(patch) = op.patch() => {
+                visit(patch.buffer, &Expr::Index(patch.base.clone()), true)
+            }
+            Stmt::Let(..) | Stmt::Alloc(_) | Stmt::Barrier | Stmt::Matrix(_) => {}
         }
     }
 }

@@ -88,6 +88,7 @@ impl Plan {
             plan.threads = plan.threads.max(staging.load.threads()?);
             plan.staging.push(staging);
         }
+        plan.check_matrices().map_err(|error| error.blame(MMA))?;
         Self::Gemm(Box::new(plan)).checked()
     }
 }
@@ -182,7 +183,9 @@ fn tiling(a: &Array, b: &Array, c: &Array, options: &GemmOptions) -> Result<(Til
     let (mut wanted, mut least, mut fixed) = ([side, side, depth], [1; 3], [None; 3]);
     if let Some(mma) = &options.mma {
         least = mma.shape;
-        wanted = [4 * mma.counts[0], 4 * mma.counts[1], depth.min(32)];
+        // Each thread, or each subgroup of a real matrix instruction, reuses what it has read.
+let reach = |axis: usize| if mma.atom.cooperative { 2 * mma.shape[axis] } else { 4 * mma.counts[axis] };
+wanted = [reach(0), reach(1), depth.min(32)];
         if mma.shape[0].max(mma.shape[1]) > 64 {
             wanted[2] = depth / 2;
         }
@@ -224,7 +227,7 @@ impl GemmPlan {
     }
 
     pub(super) fn is_emulated(&self) -> bool {
-        self.mma.atom.shape != [1, 1, 1]
+        self.mma.atom.shape != [1, 1, 1] && !self.mma.atom.cooperative
     }
 
     pub(super) fn array(&self, operand: Operand) -> &Array {
@@ -338,7 +341,10 @@ impl GemmPlan {
                 atom.instruction.mnemonic
             ));
         }
-        let [tensors, atom] = [
+        if atom.cooperative {
+notes.push("the driver decides how a cooperative matrix is read, so predicted conflicts cover only the stores".into());
+}
+let [tensors, atom] = [
             Operand::ALL.map(|operand| self.array(operand).element_type()),
             Operand::ALL.map(|operand| atom.element(operand)),
         ];

@@ -22,6 +22,10 @@ impl GemmPlan {
         })
     }
 
+    pub(super) fn k_axis(&self) -> Axis {
+        Axis { name: "k".into(), end: self.shape()[2], step: self.tile[2] }
+    }
+
     /// This workgroup's tile of an operand, at `k` along K.
     fn global(&self, operand: Operand, k: &Int) -> Result<Window<'_>> {
         let [m, n] = self.blocks().map(|axis| axis.variable());
@@ -50,7 +54,7 @@ impl GemmPlan {
     }
 
     /// Where the threads read their fragments of the tile at `k`.
-    fn source(&self, operand: Operand, k: &Int) -> Result<Source<'_>> {
+    pub(super) fn source(&self, operand: Operand, k: &Int) -> Result<Source<'_>> {
         let (window, read) = match self.staging.get(operand as usize) {
             Some(staging) => {
                 (self.shared(operand, &k.over(&self.tile[2].into())?)?, staging.read.as_ref())
@@ -97,7 +101,7 @@ impl GemmPlan {
             };
             kernel.declare(&staging.smem.name, Memory::Shared, staging.smem.scalar, len);
         }
-        let k = Axis { name: "k".into(), end: self.shape()[2], step: self.tile[2] };
+        let k = self.k_axis();
         let turn = k.variable().over(&k.step.into())?;
         let output = Source {
             window: self.global(Operand::C, &Int::ZERO)?,

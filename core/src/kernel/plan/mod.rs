@@ -1,6 +1,7 @@
 //! What a kernel does and how it is tiled: the schedule, as data.
 
 mod array;
+mod cooperative;
 mod copy;
 mod defaults;
 mod fragment;

@@ -3,6 +3,7 @@
 //! A hardware atom is emulated. Each lane reads exactly the values that the atom assigns it, and
 //! finds the others that its part of C needs by asking their owners, through workgroup memory.
 
+use super::cooperative::Cooperative;
 use super::fragment::Fragment;
 use super::gemm::GemmPlan;
 use super::share::{Share, Vector};
@@ -15,9 +16,9 @@ use crate::kernel::ir::{
 };
 
 /// The modes of a share of an operand.
-const IN_ATOM: usize = 0;
-const ROWS: usize = 1;
-const COLUMNS: usize = 2;
+pub const IN_ATOM: usize = 0;
+pub const ROWS: usize = 1;
+pub const COLUMNS: usize = 2;
 
 /// A thread's products for one tile are written out up to this many.
 const MAX_UNROLLED: i64 = 1024;
@@ -62,6 +63,7 @@ pub struct Multiply<'p> {
     plan: &'p GemmPlan,
     sums: Fragment,
     thread: Int,
+    cooperative: Option<Cooperative>,
 }
 
 impl<'p> Multiply<'p> {
@@ -72,15 +74,17 @@ impl<'p> Multiply<'p> {
             _ => ROWS + plan.c.order()[0],
         };
         let sums = Fragment::new(kernel, "acc", scalar, &output.share.extents, lead);
-        Ok(Self { plan, sums, thread: Int::index(THREAD, plan.threads) })
+        let cooperative =
+            plan.matrices().map(|shape| Cooperative::new(kernel, shape, &sums.extents));
+        Ok(Self { plan, sums, thread: Int::index(THREAD, plan.threads), cooperative })
     }
 
     /// Adds the product of one tile of A and one of B.
     pub fn accumulate(&self, kernel: &mut Kernel, sources: &[Source; 2]) -> Result<Stmt> {
-        let body = if self.plan.is_emulated() {
-            self.emulate(kernel, sources)?
-        } else {
-            self.outer_products(kernel, sources)?
+        let body = match &self.cooperative {
+            Some(cooperative) => cooperative.accumulate(kernel, sources)?,
+            None if self.plan.is_emulated() => self.emulate(kernel, sources)?,
+            None => self.outer_products(kernel, sources)?,
         };
         Ok(Stmt::Block(
             format!("multiply with {}", self.plan.mma.atom.instruction.mnemonic),
@@ -225,6 +229,9 @@ impl<'p> Multiply<'p> {
     /// Adds up the sums of threads that split K between them, and writes C.
     pub fn finish(&self, kernel: &mut Kernel, output: &Source) -> Result<Vec<Stmt>> {
         let mut body = Vec::new();
+        if let Some(cooperative) = &self.cooperative {
+            body.push(cooperative.deal_out(kernel, self.plan.threads, &self.sums)?);
+        }
         let part = Axis::new("part", self.plan.mma.counts[2]);
         if part.end > 1 {
             let (exchange, slot) = (

@@ -108,6 +108,11 @@ impl<'a> Window<'a> {
         Ok(Vector { mode: 0, step: 1, lanes: 1 })
     }
 
+    /// Where a value of this thread is, in a tile that has no ragged edge.
+    pub fn offset(&self, share: &Share, at: &[Int]) -> Result<Int> {
+        Ok(self.place(share, at, 1, false)?.offset)
+    }
+
     /// A value of this thread. It never branches: a load past an edge is clamped.
     pub fn get(&self, share: &Share, at: &[Int], lanes: i64) -> Result<Expr> {
         let Place { offset, inside } = self.place(share, at, lanes, true)?;

@@ -5,7 +5,8 @@ mod vectors;
 use vectors::{Dialect, Operand};
 
 use super::ir::{
-    Buffer, Expr, Kernel, Lines, LoopKind, Memory, Operator, Scalar, Stmt, THREAD, index_text,
+    Buffer, Expr, Kernel, Lines, LoopKind, MatrixOp, Memory, Operator, Patch, Scalar, Stmt, THREAD,
+    index_text,
 };
 use crate::algebra::{BinOp, Int};
 use crate::diagnostic::{Result, bail, error};
@@ -37,6 +38,9 @@ struct Writer<'k> {
 
 impl Writer<'_> {
     fn declarations(&mut self) {
+        if self.kernel.matrices.is_some() {
+            self.lines.push("enable wgpu_cooperative_matrix;");
+        }
         if self.kernel.shader_f16 {
             self.lines.push("enable f16;\n");
         }
@@ -64,6 +68,7 @@ impl Writer<'_> {
         };
         match buffer.memory {
             Memory::Input | Memory::Output => format!("array<{unit}>"),
+            Memory::Matrix(role) => format!("coop_mat{0}x{0}<{unit}, {role}>", buffer.len.isqrt()),
             Memory::Shared | Memory::Register => {
                 format!("array<{unit}, {}>", buffer.len.div_ceil(buffer.unit))
             }
@@ -78,7 +83,7 @@ impl Writer<'_> {
                 }
                 Stmt::Alloc(id) => {
                     let buffer = self.kernel.buffer(*id);
-                    if buffer.memory == Memory::Register {
+                    if buffer.memory != Memory::Shared {
                         // naga hoists a bare `var` out of its loop, so the zeros are written out.
                         self.lines.push(format_args!(
                             "var {} = {}();",
@@ -91,6 +96,7 @@ impl Writer<'_> {
                     self.store(self.kernel.buffer(*buffer), index, value)?
                 }
                 Stmt::Barrier => self.lines.push("workgroupBarrier();"),
+                Stmt::Matrix(op) => self.matrix_op(op),
                 Stmt::For(inner) if inner.kind == LoopKind::Serial => {
                     let (name, end, step) = (&inner.axis.name, inner.axis.end, inner.axis.step);
                     self.lines.open(format_args!(
@@ -113,6 +119,27 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    fn matrix_op(&mut self, op: &MatrixOp) {
+        let name = |id| &self.kernel.buffer(id).name;
+        let place = |patch: &Patch| {
+            format!("&{}[{}], {}u", name(patch.buffer), index_text(&patch.base), patch.pitch())
+        };
+        let order = if op.patch().is_some_and(Patch::is_row_major) { "T" } else { "" };
+        let line = match *op {
+            MatrixOp::Load(matrix, ref from) => {
+                let ty = self.array(self.kernel.buffer(matrix));
+                format!("{} = coopLoad{order}<{ty}>({});", name(matrix), place(from))
+            }
+            MatrixOp::MultiplyAdd([a, b, c]) => {
+                format!("{2} = coopMultiplyAdd({}, {}, {2});", name(a), name(b), name(c))
+            }
+            MatrixOp::Store(matrix, ref to) => {
+                format!("coopStore{order}({}, {});", name(matrix), place(to))
+            }
+        };
+        self.lines.push(line);
     }
 
     /// Where each piece of `width` lanes of an access lies: its unit, and its first lane in that.

@@ -5,7 +5,7 @@ use crate::algebra::Element;
 use crate::diagnostic::{Result, bail, error};
 use crate::hardware::fly::{self, CopyFamily, MmaFamily};
 use crate::hardware::nvidia::Parameter;
-use crate::hardware::{Target, amd_mma};
+use crate::hardware::{Target, amd_mma, cooperative_matrix};
 use crate::ops::Value;
 
 /// The instruction `!name<parameters>`; each parameter is its key, or "", and its text.
@@ -54,6 +54,10 @@ pub fn instruction_type(name: &str, parameters: &[(&str, &str)]) -> Result<Value
             let text = parameters.iter().map(written).collect::<Vec<_>>().join(", ");
             Ok(fly::tensor_copy(&rocdl["cdna5.".len()..], &shape, element(fields.at(1)?)?, &text)?
                 .into())
+        }
+        ("wgpu", "coop_mat") => {
+            let (side, input, lanes) = (fields.at(0)?, fields.at(1)?, fields.at(2)?);
+            Ok(MmaOp(cooperative_matrix(number(side)?, element(input)?, number(lanes)?)?).into())
         }
         ("amdgcn", mnemonic) => {
             let keyed = |key| {

@@ -8,7 +8,7 @@ use crate::scene::panel::{ADVANCE, Panel, Tier};
 pub(super) fn draw_title(pen: &mut Pen, panel: &Panel, placed: &Placed, caption: &str) {
     let [x, y] = [placed.rect.at[0], placed.rect.at[1] - gutter(panel)[1] + TITLE / 2.0 - 1.0];
     let name = shortened(&panel.name, placed.title_room, 13.0);
-    let indent = if name.is_empty() { 0.0 } else { text_width(&name, 13.0) * 1.1 + 9.0 };
+    let indent = if name.is_empty() { 0.0 } else { bold_width(&name, 13.0) + 8.0 };
     pen.text([x, y], name, pen.style(Ink::Text, 13.0, Face::Bold, Anchor::Start));
     let caption = shortened(caption, placed.title_room - indent, 11.0);
     let free = placed.rect.size[0] - indent - text_width(&caption, 11.0);
@@ -22,6 +22,16 @@ pub(super) fn draw_title(pen: &mut Pen, panel: &Panel, placed: &Placed, caption:
         let style = pen.style(Ink::Muted, 11.0, Face::Sans, Anchor::End);
         pen.text([placed.rect.end()[0], y + 0.5], format!("{across} →"), style);
     }
+}
+
+/// An estimate for the widest of the usual fonts.
+fn bold_width(text: &str, size: f64) -> f64 {
+    let width = |c: char| match c {
+        'i' | 'j' | 'l' | 'f' | 'r' | 't' | ' ' => 0.45,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' => 1.05,
+        _ => 0.73,
+    };
+    text.chars().map(width).sum::<f64>() * size
 }
 
 fn shortened(text: &str, room: f64, size: f64) -> String {

@@ -104,7 +104,7 @@ impl Model {
         sheet.add(
             Panel::new(Kind::Strip, "Timeline", Axis::bare(rows), Axis::bare(WIDTH as i64))
                 .caption(caption)
-                .label(1, 1),
+                .label(2, 1),
         );
         Self { end: timeline(tiles, 1).end(), bars }
     }
