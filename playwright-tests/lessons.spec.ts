@@ -67,7 +67,7 @@ test("Show me answers each question of the AMD track", async ({ app, page }) => 
 test("a wrong click is told what it hit, and a link brings the lesson along", async ({ app, page }) => {
   await app.open();
   await app.choose("Lessons", /A layout is a function/);
-  const canvas = app.picture.locator("canvas").last();
+  const canvas = page.getByRole("application", { name: "Grid" });
   const { width, height } = (await canvas.boundingBox())!;
   await canvas.click({ position: { x: width * 0.35, y: height * 0.45 } });
   await expect(page.locator(".feedback")).toContainText(/Not that one: .*offset/);

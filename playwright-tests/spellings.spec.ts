@@ -52,7 +52,7 @@ MMA_Atom
   "a Triton dump": [
     `#blocked = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
 tensor<16x32xf16, #blocked>`,
-    "as a CuTe layout",
+    "as a CuTe thread/value layout: ((8,16),4)",
   ],
   "a blog's prompt and typography": ["```python\n>>> make_layout((4,\u00a08), (\u22121, 4))\n```", "(4,8):(-1,4)"],
 };

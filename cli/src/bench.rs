@@ -57,7 +57,19 @@ impl Bench {
         reporter.all(&evaluation)?;
         let (mut status, mut reports) = (report::status(&evaluation), Vec::new());
         let mut tuned = Fix { label: String::new(), edits: Vec::new() };
-        for kernel in kernels(&evaluation, self.name.as_deref())? {
+        let mut chosen = kernels(&evaluation, self.name.as_deref())?;
+        if self.tune {
+            // A second name for a kernel has no call to write the winner into.
+            chosen = (evaluation.kernels())
+                .filter(|kernel| {
+                    evaluation
+                        .maker_of(kernel.plan)
+                        .is_some_and(|maker| maker.index == kernel.index)
+                })
+                .filter(|kernel| chosen.iter().any(|named| named.plan == kernel.plan))
+                .collect();
+        }
+        for kernel in chosen {
             let gpu = pollster::block_on(Gpu::open()).map_err(|error| anyhow!("{error}"))?;
             let outcome = self.study(&gpu, &kernel, evaluation.target).and_then(|report| {
                 let fix = report

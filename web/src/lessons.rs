@@ -120,7 +120,7 @@ fn panel(state: State, step: Step, progress: Progress) -> AnyView {
     let selection =
         Memo::new(move |_| (state.view.read().selection.clone(), state.statement.get()));
     let verdict = Memo::new(move |_| {
-        selection.track();
+        _ = selection.read();
         with_attempt(state, &submitted.read(), |attempt| lesson.read_value().judge(attempt))
     });
     let is_right = move || *verdict.read() == Verdict::Right;

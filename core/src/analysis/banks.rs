@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::traffic::{Access, Lane, Spot, Traffic, counted, width};
-use super::vector::ABSENT;
+use super::vector::{ABSENT, Obstacle};
 use super::wavefronts::{count, phases};
 use crate::algebra::{Space, Tensor, gcd};
 use crate::diagnostic::{Result, bail, budget, error};
@@ -74,7 +74,10 @@ pub fn banks(
         let access = &traffic.accesses[index];
         let offsets = traffic.offsets(access, &offsets)?;
         let vector = access.prescribed(bits).unwrap_or_else(|| offsets.widest(access.bound()));
-        if let Some(obstacle) = offsets.obstacle(vector) {
+        // An atom moves its whole vector, even where that runs into the padding past an edge.
+        if let Some(obstacle @ (Obstacle::Apart(_) | Obstacle::Misaligned(_))) =
+            offsets.obstacle(vector)
+        {
             let cause = offsets.explain(obstacle, vector, tensor);
             bail!("{} moves {} a lane, but {cause}", access.title(), width(vector * bits));
         }
@@ -120,20 +123,25 @@ pub(super) fn shared_traffic(
             Err(error!("this tensor is in global memory, which has no banks: use smem(..), or ask coalescing(..)").blame(0))
         }
         Some(Space::Register) => Err(error!("this tensor is in registers, which have no shared-memory banks").blame(0)),
-        _ => Traffic::new(tensor, accesses, target),
+        _ => Traffic::new(tensor, accesses, target)?.refusing(Direction::Load, "shared"),
     }
 }
 
 pub(super) fn rule_for(traffic: &Traffic, access: &Access) -> BankRule {
     let mut rule = traffic.target.bank_rule(traffic.op(access));
     let name = access.title();
-    if matches!(access.map.transfer, Transfer::Atomic(_))
-        || name.starts_with("cp.async")
-        || name.contains("LDS")
-    {
-        rule.confidence = Confidence::Assumed;
-        rule.basis = format!("assumed for {name} to be that of a plain {}", access.direction);
-    }
+    let (own, wave) = (access.map.wave_size(traffic.target), traffic.wave_size());
+    let is_special = name.starts_with("cp.async") || name.contains("LDS") || name.contains("_tr");
+    let assumed = match access.map.transfer {
+        _ if own != wave => format!(
+            "assumed for {own} lanes that belong together, which it serves {wave} at a time"
+        ),
+        transfer if is_special || matches!(transfer, Transfer::Atomic(_)) => {
+            format!("assumed for {name} to be that of a plain {}", access.direction)
+        }
+        _ => return rule,
+    };
+    (rule.confidence, rule.basis) = (Confidence::Assumed, assumed);
     rule
 }
 

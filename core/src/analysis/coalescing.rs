@@ -56,7 +56,8 @@ pub fn coalescing(
             error!("this tensor is not in global memory: use gmem(..), or ask banks(..)").blame(0)
         );
     }
-    let corner = corner(&Traffic::new(tensor, accesses, target)?)?;
+    let corner =
+        corner(&Traffic::new(tensor, accesses, target)?.refusing(Direction::Store, "global")?)?;
     let mut traffic = Traffic::new(&corner, accesses, target)?;
     let (offsets, bits, mut fetches) = (corner.compile()?, traffic.element_bits, Vec::new());
     let aligned_bits = tensor.pointer().map_or(bits, |pointer| pointer.align.saturating_mul(8));

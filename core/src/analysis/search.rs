@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::banks::{BankReport, banks, rule_for, shared_traffic};
 use super::traffic::counted;
-use super::vector::{ABSENT, Obstacle, alignment};
+use super::vector::{ABSENT, Obstacle, alignment, present};
 use super::wavefronts::count;
 use crate::algebra::{Dim, Iter, Layout, Pointer, Swizzle, Tensor};
 use crate::diagnostic::{Result, Severity, bail, budget, ensure};
@@ -23,6 +23,8 @@ pub enum Candidates {
     All,
     Swizzles,
     Paddings,
+    /// Swizzles of the layout as it is, for a view whose buffer holds more than it.
+    InPlace,
 }
 
 /// What is done to the compact layout.
@@ -88,6 +90,8 @@ pub struct Cure {
 /// One access to the compact layout.
 struct Pattern {
     starts: Vec<i64>,
+    /// How much of each vector is inside the tile.
+    lengths: Vec<i64>,
     vector: i64,
     rule: BankRule,
 }
@@ -103,12 +107,12 @@ impl Search {
     /// The ways and the passes lost to conflicts, if both are below `bound`'s.
     fn score(&mut self, change: Change, bound: (i64, i64)) -> Result<Option<(i64, i64)>> {
         let (mut ways, mut lost, mut addresses) = (0, 0, [ABSENT; 64]);
-        for Pattern { starts, vector, rule } in &self.patterns {
+        for Pattern { starts, lengths, vector, rule } in &self.patterns {
             let alignment = alignment(*vector);
-            for starts in starts.chunks(self.wave) {
+            for (starts, lengths) in starts.chunks(self.wave).zip(lengths.chunks(self.wave)) {
                 budget::spend(2 * self.wave as u64)?;
                 self.lanes_left = self.lanes_left.saturating_sub(self.wave as u64);
-                for (address, &start) in addresses.iter_mut().zip(starts) {
+                for ((address, &start), &length) in addresses.iter_mut().zip(starts).zip(lengths) {
                     if start == ABSENT {
                         *address = ABSENT;
                         continue;
@@ -117,7 +121,7 @@ impl Search {
                     // No candidate parts an aligned block, so a vector is whole if its blocks follow.
                     let follows = |step: i64| change.apply(start + step) == moved + step;
                     let whole =
-                        follows(vector - 1) && (*vector == alignment || (1..*vector).all(follows));
+                        follows(length - 1) && (*vector == alignment || (1..length).all(follows));
                     if moved & (alignment - 1) != 0 || !whole {
                         return Ok(None);
                     }
@@ -175,7 +179,7 @@ impl Search {
         for (extent, pitch) in compact
             .leaves()
             .filter_map(Dim::as_static)
-            .filter(|_| candidates != Candidates::Swizzles)
+            .filter(|_| matches!(candidates, Candidates::All | Candidates::Paddings))
         {
             // Less than a word helps only where the pitch is no whole number of words.
             let useful = |by: &i64| {
@@ -230,11 +234,11 @@ pub fn find_swizzle(
 
 impl BankReport {
     /// [`find_swizzle`] for the accesses that were counted.
-    pub fn cure(&self) -> Result<Cure> {
+    pub fn cure(&self, candidates: Candidates) -> Result<Cure> {
         let traffic = &self.traffic;
         let accesses: Vec<_> =
             traffic.accesses.iter().map(|access| (access.direction, access.map.clone())).collect();
-        improve(&traffic.tensor, Ok(self.clone()), &accesses, traffic.target, Candidates::All)
+        improve(&traffic.tensor, Ok(self.clone()), &accesses, traffic.target, candidates)
     }
 }
 
@@ -250,8 +254,9 @@ fn improve(
         return Err(error.clone());
     }
     let mut traffic = shared_traffic(tensor, accesses, target)?;
-    let (bits, compact) = (traffic.element_bits, tensor.layout.like()?);
-    let offsets = compact.compile()?;
+    let (bits, in_place) = (traffic.element_bits, candidates == Candidates::InPlace);
+    let plain = plain(tensor, in_place)?;
+    let (compact, offsets) = (&plain.layout, plain.compile()?);
     let (given_bytes, overlaps) = footprint(tensor, bits)?;
     let broadcasts = compact.leaves().any(|dim| dim.stride.is(0) && !dim.extent.is(1));
     ensure!(
@@ -259,7 +264,7 @@ fn improve(
         "{} puts several elements in one place, so it cannot be rearranged",
         tensor.layout
     );
-    let least_bytes = (offsets.size() * bits + 7) / 8;
+    let least_bytes = if in_place { given_bytes } else { (offsets.size() * bits + 7) / 8 };
 
     let mut search = Search {
         patterns: Vec::new(),
@@ -274,28 +279,34 @@ fn improve(
         let vector =
             access.prescribed(bits).unwrap_or_else(|| offsets.widest(access.bound()).max(had));
         if let Some(obstacle @ Obstacle::Apart(_)) = offsets.obstacle(vector) {
-            let cause = offsets.explain(obstacle, vector, &compact.clone().into());
+            let cause = offsets.explain(obstacle, vector, &plain);
             bail!(
                 "{} needs adjacent values, which no swizzle or padding gives it: {cause}",
                 access.title()
             );
         }
         let starts = offsets.starts(vector, traffic.wave_size());
+        let lengths = offsets.by_lane(vector, traffic.wave_size(), present);
         traffic.accesses[index].vector = vector;
         search.patterns.push(Pattern {
             starts,
+            lengths,
             vector,
             rule: rule_for(&traffic, &traffic.accesses[index]),
         });
     }
-    let changes = search.changes(&compact, offsets.size(), candidates)?;
+    let changes = search.changes(
+        compact,
+        offsets.at(offsets.size() - 1).max(offsets.size() - 1) + 1,
+        candidates,
+    )?;
     let (change, complete) = search.best(&changes)?;
 
     let mut best = given.map(|report| (report, given_bytes, None));
     if let Some(change) = change {
-        let found = changed(tensor, &compact, change);
-        let (report, bytes) =
-            (banks(&found, accesses, target)?, (change.span(offsets.size()) * bits + 7) / 8);
+        let report = banks(&changed(&plain, change), accesses, target)?;
+        let bytes =
+            if in_place { given_bytes } else { (change.span(offsets.size()) * bits + 7) / 8 };
         let rank = |report: &BankReport, bytes| (report.total.ways, report.total.wavefronts, bytes);
         if best
             .as_ref()
@@ -317,21 +328,39 @@ fn improve(
     Ok(cure)
 }
 
-/// `tensor`'s pointer, without any swizzle, over the changed compact layout.
-fn changed(tensor: &Tensor, compact: &Layout, change: Change) -> Tensor {
-    let layout: Tensor = match change {
-        Change::Compact => compact.clone().into(),
-        Change::Swizzle(swizzle) => Tensor::swizzled(swizzle, compact.clone()),
-        Change::Padding { .. } => compact
-            .map(|dim| {
-                Dim::new(dim.extent.clone(), change.apply(dim.stride.as_static().unwrap_or(0)))
-            })
-            .into(),
+/// `tensor` with no swizzle: compact with its modes in their order, or else where it lies in its buffer.
+fn plain(tensor: &Tensor, in_place: bool) -> Result<Tensor> {
+    let Some(pointer) = tensor.pointer() else { bail!("this needs a tensor with an element type") };
+    let mut start = Pointer::new(pointer.element, pointer.space).aligned(pointer.align);
+    let layout = if in_place {
+        let mut offsets = tensor.stages.iter().map(|stage| stage.offset.int());
+        start.offset = offsets.try_fold(pointer.offset.clone(), |sum, offset| sum.plus(offset?))?;
+        tensor.layout.clone()
+    } else {
+        let rising = |dim: &Dim| {
+            Dim::new(dim.extent.clone(), dim.stride.as_static().map_or(1, i64::saturating_abs))
+        };
+        tensor.layout.map(rising).like()?
     };
-    let plain = |pointer: &Pointer| {
-        Iter::Pointer(Pointer::new(pointer.element, pointer.space).aligned(pointer.align))
-    };
-    layout.with_iter(tensor.pointer().map_or(Iter::Bare, plain))
+    Ok(Tensor::from(layout).with_iter(Iter::Pointer(start)))
+}
+
+fn changed(plain: &Tensor, change: Change) -> Tensor {
+    match change {
+        Change::Compact => plain.clone(),
+        Change::Swizzle(swizzle) => {
+            // The swizzle acts on offsets from the start of the buffer.
+            let mut swizzled =
+                Tensor::swizzled(swizzle, plain.layout.clone()).with_iter(plain.iter.clone());
+            if let Iter::Pointer(pointer) = &mut swizzled.iter {
+                swizzled.stages[0].offset = std::mem::replace(&mut pointer.offset, 0.into()).into();
+            }
+            swizzled
+        }
+        Change::Padding { .. } => plain.with_layout(plain.layout.map(|dim| {
+            Dim::new(dim.extent.clone(), change.apply(dim.stride.as_static().unwrap_or(0)))
+        })),
+    }
 }
 
 impl Cure {

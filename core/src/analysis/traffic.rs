@@ -143,6 +143,18 @@ impl Traffic {
         Ok(Self { tensor: tensor.clone(), element_bits, target, accesses })
     }
 
+    /// `cp.async` goes only from global to shared memory, so one direction is wrong in each.
+    pub(super) fn refusing(self, wrong: Direction, memory: &str) -> Result<Self> {
+        for access in self.accesses.iter().filter(|access| access.direction == wrong) {
+            let name = access.title();
+            ensure!(
+                !name.starts_with("cp.async"),
+                "{name} is no {wrong} of {memory} memory: it loads from global memory and stores to shared"
+            );
+        }
+        Ok(self)
+    }
+
     pub fn wave_size(&self) -> i64 {
         self.target.wave_size()
     }

@@ -16,6 +16,11 @@ pub(super) fn alignment(vector: i64) -> i64 {
     1 << vector.trailing_zeros()
 }
 
+/// How many values of a vector are inside the tensor.
+pub(super) fn present(run: &[i64]) -> i64 {
+    run.iter().take_while(|&&offset| offset != ABSENT).count() as i64
+}
+
 /// Why some values make no vector.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Obstacle {
@@ -23,6 +28,8 @@ pub(super) enum Obstacle {
     Apart(Owner),
     /// The vector that starts with this value is not aligned.
     Misaligned(Owner),
+    /// This value is past the edge, though its vector starts inside.
+    Ragged(Owner),
 }
 
 /// The offset in elements of each value of each thread.
@@ -47,9 +54,10 @@ impl<'a> Offsets<'a> {
         Ok(Self { map, bits, all })
     }
 
-    /// The first value that keeps runs of `vector` from being adjacent, or else aligned.
+    /// The first value that keeps runs of `vector` from being adjacent, or else aligned, or else inside.
     pub fn obstacle(&self, vector: i64) -> Option<Obstacle> {
         let (values, mask, mut misaligned) = (self.map.values(), alignment(vector) - 1, None);
+        let mut ragged = None;
         let owner =
             |index: usize| Owner { thread: index as i64 / values, value: index as i64 % values };
         for (index, run) in self.all.chunks_exact(vector as usize).enumerate() {
@@ -61,8 +69,12 @@ impl<'a> Offsets<'a> {
             if run[0] != ABSENT && run[0] & mask != 0 {
                 misaligned.get_or_insert(start);
             }
+            if run[0] != ABSENT && run[run.len() - 1] == ABSENT {
+                ragged.get_or_insert(start + present(run) as usize);
+            }
         }
-        misaligned.map(|start| Obstacle::Misaligned(owner(start)))
+        let ragged = ragged.map(|index| Obstacle::Ragged(owner(index)));
+        misaligned.map(|start| Obstacle::Misaligned(owner(start))).or(ragged)
     }
 
     /// The powers of two, rising from 1, that divide a thread's values and fit in `bits`.
@@ -79,14 +91,17 @@ impl<'a> Offsets<'a> {
     /// The first offset of each lane's vector, in rows of one instruction of one wave: all the
     /// instructions of wave 0, then those of wave 1.
     pub fn starts(&self, vector: i64, wave: i64) -> Vec<i64> {
+        self.by_lane(vector, wave, |run| run[0])
+    }
+
+    /// Something of each lane's vector, in the order of [`Self::starts`].
+    pub fn by_lane(&self, vector: i64, wave: i64, of_run: impl Fn(&[i64]) -> i64) -> Vec<i64> {
         let (values, wave) = (self.map.values() as usize, wave as usize);
         let mut starts = Vec::with_capacity(self.all.len() / vector as usize);
         for threads in self.all.chunks(values * wave) {
             for value in (0..values).step_by(vector as usize) {
-                starts.extend(
-                    (0..wave)
-                        .map(|lane| threads.get(lane * values + value).copied().unwrap_or(ABSENT)),
-                );
+                let run = |lane| threads.get(lane * values + value..)?.get(..vector as usize);
+                starts.extend((0..wave).map(|lane| run(lane).map_or(ABSENT, &of_run)));
             }
         }
         starts
@@ -128,6 +143,9 @@ impl<'a> Offsets<'a> {
                     }
                 };
                 by_swizzle.map_or(fact.clone(), |cause| format!("{fact}, as {cause}"))
+            }
+            Obstacle::Ragged(owner) => {
+                format!("T{}'s value {} is past the edge", owner.thread, place(&coordinate(owner)))
             }
             Obstacle::Misaligned(owner) => {
                 let strides = tensor.layout.modes().enumerate().flat_map(|(axis, mode)| {

@@ -1,8 +1,8 @@
 //! The passes that shared memory takes to serve one instruction.
 
-use super::vector::ABSENT;
+use super::vector::{ABSENT, alignment};
 use crate::diagnostic::{Result, ensure};
-use crate::hardware::{BankRule, LaneSet, SharedOp, Target};
+use crate::hardware::{BankRule, LaneSet, SharedOp, Target, Vendor};
 
 /// What one instruction costs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,7 +66,10 @@ fn most_in_a_bank(words: &mut Vec<i64>, banks: i64) -> i64 {
 /// end of the list are inactive.
 pub fn wavefronts(target: Target, op: SharedOp, addresses: &[i64]) -> Result<i64> {
     let (lanes, bytes) = (target.wave_size(), op.bytes);
-    ensure!([1, 2, 4, 8, 16].contains(&bytes), "a lane moves 1, 2, 4, 8 or 16 bytes, not {bytes}");
+    ensure!(
+        [1, 2, 4, 8, 16].contains(&bytes) || bytes == 12 && target.vendor() == Vendor::Amd,
+        "a lane moves 1, 2, 4, 8 or 16 bytes, or on AMD 12, not {bytes}"
+    );
     ensure!(
         (1..=lanes).contains(&(addresses.len() as i64)),
         "a {} of {target} has {lanes} lanes, but there are {} addresses",
@@ -94,8 +97,9 @@ pub fn wavefronts(target: Target, op: SharedOp, addresses: &[i64]) -> Result<i64
             "lane {lane}'s address, {address}, is not from 0 to 2^48"
         );
         ensure!(
-            address % bytes == 0,
-            "lane {lane}'s address, {address}, is not a multiple of its {bytes} bytes"
+            address % alignment(bytes) == 0,
+            "lane {lane}'s address, {address}, is not a multiple of {} bytes",
+            alignment(bytes)
         );
         bits[lane] = 8 * address;
     }

@@ -172,6 +172,9 @@ impl Target {
             _ => runs(lanes_to_fill(banks, op.bytes), lanes),
         };
         let (confidence, basis) = match (known, load, op.bytes) {
+            _ if op.matrices.is_some() => {
+                (Assumed, "assumed to be that of a plain access, as it has no ldmatrix".into())
+            }
             _ if known != self => (Assumed, format!("assumed to be that of {known}")),
             (_, _, 12) => (Assumed, "assumed to be that of 16-byte accesses".into()),
             (Self::Gfx950, true, ..=4) => {

@@ -25,12 +25,12 @@ pub fn cooperative_matrix(side: i64, input: Element, lanes: i64) -> Result<MmaAt
     };
     let whole = tv(&[(lanes, 0)], &[(side, 1), (side, side)]);
     // The lanes take C in turn, row by row.
-let run = side * side / lanes;
-let dealt = match run / side {
-    0 => tv(&[(side / run, run * side), (side, 1)], &[(run, side)]),
-    rows => pruned_tv(&[(lanes, rows)], &[(side, side), (rows, 1)]),
-};
-let (types, layouts) = ([input, input, Element::F32], [whole.clone(), whole, dealt]);
+    let run = side * side / lanes;
+    let dealt = match run / side {
+        0 => tv(&[(side / run, run * side), (side, 1)], &[(run, side)]),
+        rows => pruned_tv(&[(lanes, rows)], &[(side, side), (rows, 1)]),
+    };
+    let (types, layouts) = ([input, input, Element::F32], [whole.clone(), whole, dealt]);
     Ok(MmaAtom {
         slot_bits: [None, None, Some(32)],
         cooperative: true,

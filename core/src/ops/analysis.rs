@@ -6,7 +6,7 @@ use super::tiled::accesses;
 use super::{Call, Op, Value};
 use crate::algebra::{Inputs, Int, Iter, LinearLayout, Pointer, Space, Symbol, Tensor};
 use crate::analysis::{self, BankReport, Candidates, Change, Traffic};
-use crate::diagnostic::{Result, Severity, ensure, error};
+use crate::diagnostic::{Error, Result, Severity, ensure, error};
 use crate::hardware::{Direction, Operand, SharedOp, Vendor};
 use crate::kernel::Plan;
 use crate::partition::{ThreadMap, extents};
@@ -150,6 +150,17 @@ fn remark_on_rule(call: &mut Call, report: &BankReport) {
     }
 }
 
+/// A fault may show only at some values of a dynamic offset, such as the one that stands in for it.
+fn with_dynamic_cause(call: &Call, error: Error) -> Error {
+    match tensor(call).ok().filter(|given| !given.is_static()).and_then(|given| given.parent) {
+        Some(whole) => error.with_note(format!(
+            "this is at one value of the view's dynamic offset; look at the strides of {}",
+            whole.layout
+        )),
+        None => error,
+    }
+}
+
 fn shared_tensor(call: &mut Call) -> Result<Tensor> {
     let given = tensor(call)?;
     if !given.layout.is_static() {
@@ -162,10 +173,21 @@ fn shared_tensor(call: &mut Call) -> Result<Tensor> {
     static_tensor(call)
 }
 
+/// A view that interleaves with the rest of its tensor cannot be moved or padded on its own.
+fn candidates(call: &Call) -> Result<Candidates> {
+    let given = tensor(call)?;
+    let interleaves = given.parent.is_some() && given.layout != given.layout.like()?;
+    Ok(if interleaves { Candidates::InPlace } else { Candidates::All })
+}
+
 /// A view gets no fix: the layout to change is that of the tensor it was cut from.
 fn offer(call: &mut Call, change: Change, better: Tensor) {
     if tensor(call).is_ok_and(|given| given.parent.is_none()) {
         call.suggest(change.label(), 0, better);
+    } else {
+        call.note(
+            "this is a view, so the layout to change is that of the tensor that it was cut from",
+        );
     }
 }
 
@@ -181,7 +203,7 @@ fn kernel_banks(call: &mut Call, plan: &Plan) -> Result<Value> {
         report.verdict = format!("{}: {}", tile.name, report.verdict);
         call.note(report.verdict.clone());
         if report.total.ways > 1 {
-            call.note(format!("for {}: {}", tile.name, report.cure()?.verdict));
+            call.note(format!("for {}: {}", tile.name, report.cure(Candidates::All)?.verdict));
         }
         if worst.costs.is_empty() || report.total.ways > worst.total.ways {
             worst = report;
@@ -199,10 +221,17 @@ fn banks(call: &mut Call) -> Result<Value> {
         return kernel_banks(call, plan);
     }
     let tensor = shared_tensor(call)?;
-    let report = analysis::banks(&tensor, &requests(call, &tensor)?, call.target)?;
+    let report = analysis::banks(&tensor, &requests(call, &tensor)?, call.target)
+        .map_err(|error| with_dynamic_cause(call, error))?;
+    let widest = report.traffic.accesses.iter().map(|access| report.traffic.op(access).bytes).max();
+    if let Some((pointer, widest)) = tensor.pointer().zip(widest)
+        && pointer.align < widest
+    {
+        call.note(format!("this takes the tile to start at a multiple of {widest} bytes, though its type promises only {}", pointer.align));
+    }
     remark_on_coverage(call, &report.traffic)?;
     if report.total.ways > 1 {
-        match report.cure() {
+        match report.cure(candidates(call)?) {
             Ok(cure) => {
                 if let Some(change) =
                     cure.change.filter(|_| cure.report.total.wavefronts < report.total.wavefronts)
@@ -222,7 +251,7 @@ fn banks(call: &mut Call) -> Result<Value> {
 fn find_swizzle(call: &mut Call) -> Result<Value> {
     let tensor = shared_tensor(call)?;
     let cure =
-        analysis::find_swizzle(&tensor, &requests(call, &tensor)?, call.target, Candidates::All)?;
+        analysis::find_swizzle(&tensor, &requests(call, &tensor)?, call.target, candidates(call)?)?;
     call.note(cure.verdict);
     remark_on_rule(call, &cure.report);
     let Some(change) = cure.change else { return call.get(0) };

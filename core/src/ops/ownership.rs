@@ -95,9 +95,9 @@ fn owners(call: &mut Call) -> Result<Value> {
         .map_or_else(|| Err(call.mismatch(2, "a coordinate")), |_| call.get::<IntTuple>(at))?;
     let coordinate = Coord::from(written.static_leaves().map_err(|error| error.blame(at))?);
     let shape = map.shape();
-    if coordinate.len() != shape.len()
-        || coordinate.iter().zip(shape).any(|(at, extent)| !(0..*extent).contains(at))
-    {
+    if coordinate.len() != shape.len() {
+        return Err(call.mismatch(at, &format!("a coordinate of {} numbers", shape.len())));
+    } else if coordinate.iter().zip(shape).any(|(at, extent)| !(0..*extent).contains(at)) {
         let shape = IntTuple::of(shape.iter().copied());
         return Err(error!(
             "{written} is not inside {shape}; give shape= to repeat the tile over a larger one"

@@ -22,6 +22,11 @@ impl Evaluation {
             _ => None,
         })
     }
+
+    /// The statement that makes `plan`, rather than a later one that only names it again.
+    pub fn maker_of(&self, plan: &Plan) -> Option<KernelRow<'_>> {
+        self.kernels().find(|kernel| kernel.plan == plan)
+    }
 }
 
 impl KernelRow<'_> {

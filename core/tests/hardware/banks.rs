@@ -115,7 +115,7 @@ fn only_loads_pair_up() {
     assert_eq!(count("(2,2,8):(16,0,32)", "op=\"ld\""), "!fly.int_tuple<2>");
     assert_eq!(count("(4,2,4):(16,0,64)", "op=\"ld\""), "!fly.int_tuple<4>");
     assert_eq!(count("32:128", "op=\"ldmatrix\", matrices=1"), "!fly.int_tuple<8>");
-    refuses("wavefronts([0, 6], bytes=4)", "not a multiple of its 4 bytes");
+    refuses("wavefronts([0, 6], bytes=4)", "not a multiple of 4 bytes");
 }
 
 #[test]

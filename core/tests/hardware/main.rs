@@ -2,6 +2,7 @@
 
 mod atoms;
 mod banks;
+mod edges;
 mod global;
 mod partition;
 mod search;

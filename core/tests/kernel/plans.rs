@@ -162,7 +162,9 @@ fn a_hardware_atom_is_labelled_emulated() {
 
 #[test]
 fn a_cooperative_matrix_is_a_real_atom() {
-    for (side, element, lanes) in [(16, "Float16", 32), (16, "Float16", 8), (8, "Float16", 64), (8, "Float32", 8)] {
+    for (side, element, lanes) in
+        [(16, "Float16", 32), (16, "Float16", 8), (8, "Float16", 64), (8, "Float32", 8)]
+    {
         for source in sources::cooperative(side, element, lanes) {
             let plan = plan(&source);
             plan.interpret(Features::default()).unwrap_or_else(|error| panic!("{error}\n{source}"));
@@ -173,6 +175,25 @@ fn a_cooperative_matrix_is_a_real_atom() {
             );
         }
     }
+}
+
+#[test]
+fn the_default_tile_suits_the_instruction_that_reads_it() {
+    for atom in ["SM75_U32x4_LDSM_N", "SM75_U16x8_LDSM_T"] {
+        let keywords =
+            format!("mma=m, read_a=make_tiled_copy_A(make_copy_atom({atom}, Float16), m)");
+        let source = format!(
+            "m = make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (1,1,1))\n{}",
+            gemm(F16, [32, 32, 32], &keywords)
+        );
+        plan(&source).conflict_ways(Target::default()).unwrap();
+        plan(&source).interpret(Features::default()).unwrap();
+    }
+}
+
+#[test]
+fn a_block_that_spans_its_tile_is_still_transposed_as_vectors() {
+    assert_eq!(plan(&transpose("Float16", [8, 8], "")).notes().unwrap(), [""; 0]);
 }
 
 #[test]

@@ -20,7 +20,22 @@ fn each_refusal_names_its_cause() {
             &format!("mma=make_tiled_mma(CooperativeMatrix(16, Float16), (2,2,1)), {keywords}"),
         )
     };
+    let ldmatrix = format!(
+        "m = make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (1,1,1))\n{}",
+        gemm(
+            F16,
+            [32, 32, 32],
+            "mma=m, smem_a=smem(Float16, (16,16):(1,16)), read_a=make_tiled_copy_A(make_copy_atom(SM75_U32x4_LDSM_N, Float16), m)"
+        )
+    );
     let cases = [
+        (ldmatrix, "read_a: ldmatrix.x4 moves 16 bytes a lane, but"),
+        (
+            square(
+                "store=make_tiled_copy_tv(make_copy_atom(UniversalAtomicAdd(Float32), Float32), (8,8):(8,1), (1,1):(1,1))",
+            ),
+            "store: UniversalAtomicAdd",
+        ),
         (matrices(F32, ""), "takes f16, but a holds f32"),
         (matrices(F16, "stages=0"), "stages cannot be 0"),
         (

@@ -128,8 +128,7 @@ impl Runner {
     fn write_back(self, winner: &Plan) -> Result<&'static str, String> {
         let (evaluation, tuned) =
             (self.state.evaluation.get_untracked(), self.measured.get_untracked());
-        let kernel =
-            evaluation.kernels().filter(|kernel| Some(kernel.plan) == tuned.as_ref()).last();
+        let kernel = tuned.and_then(|tuned| evaluation.maker_of(&tuned));
         let kernel = (kernel.filter(|_| self.state.fresh.get_untracked()))
             .ok_or("The kernel was edited during the search, so the winner was not written into the source.")?;
         let fix = kernel

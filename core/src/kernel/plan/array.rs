@@ -95,6 +95,14 @@ impl Array {
         Ok(array)
     }
 
+    /// A GEMM's shared tile, without the third mode that its stages may be.
+    pub(super) fn first_stage(&self) -> Result<Tensor> {
+        match self.shape.len() {
+            2 => Ok(self.tensor.clone()),
+            _ => self.tensor.slice(&IntTuple::list([IntTuple::keep(), IntTuple::keep(), 0.into()])),
+        }
+    }
+
     pub fn element_type(&self) -> Element {
         self.tensor.element().unwrap_or(Element::F32)
     }

@@ -81,13 +81,20 @@ impl Plan {
         ) {
             (Some(copy), ..) | (None, Some(copy), None) => Ok(copy.clone()),
             (None, _, through) => {
+                // A transpose whose one side moves single elements is freed of conflicts only if the other does too.
+                let along = |array: &Array| {
+                    through.as_ref().map_or(Ok(1), |through| through.vector(array.order()[0]))
+                };
                 let lanes =
-                    through.as_ref().map_or(Ok(1), |through| through.vector(array.order()[0]))?;
+                    if other.is_some() { along(array)? } else { along(&src)?.min(along(&dst)?) };
                 defaults::spread(array, &tile, lanes, threads)
             }
         };
+        let given_first = usize::from(load.is_none());
         let (load, store) = (side(&load, &store, &src)?, side(&store, &load, &dst)?);
-        for (copy, name, position) in [(&load, "load", 2), (&store, "store", 3)] {
+        let mut sides = [(&load, "load", 2), (&store, "store", 3)];
+        sides.rotate_left(given_first);
+        for (copy, name, position) in sides {
             atom_lanes(copy, &src)
                 .and_then(|_| Share::of_copy(copy, &tile))
                 .map_err(|error| error.within(name).blame(position))?;

@@ -136,6 +136,11 @@ pub fn operand_tile(source: &Array, [rows, depth]: [i64; 2], run: i64) -> Result
     Ok(source.tensor_in(Space::Shared, Layout::list([rows, Layout::leaf(Dim::new(depth, 1))])))
 }
 
+/// A shared tile for an instruction that reads rows of 16 bytes, with one such row of padding.
+pub fn matrix_tile(source: &Array, tile: [i64; 2], order: [usize; 2]) -> Result<Tensor> {
+    Ok(source.tensor_in(Space::Shared, ordered(&tile, &order, source.scalar.max_lanes().into())?))
+}
+
 /// Plain FMAs for a grid of `threads` along M and N, each with `values` of C in runs of four.
 ///
 /// Lanes alternate between the two axes, so that in the reads of both A and B pairs of lanes share

@@ -6,8 +6,9 @@ use super::array::Array;
 use super::share::Share;
 use super::{Plan, atom_lanes, check_tile, common_tile, coordinate_text, defaults, dimensions};
 use crate::algebra::{self, Dim, Element, Tensor};
+use crate::analysis;
 use crate::diagnostic::{Error, Result, bail, ensure, error};
-use crate::hardware::{Operand, Side};
+use crate::hardware::{Direction, Operand, Side, Target};
 use crate::kernel::ir::Scalar;
 use crate::partition::{TiledCopy, TiledMma, coordinate_in};
 
@@ -154,6 +155,18 @@ fn check_mma(mma: &TiledMma) -> Result<()> {
     Ok(())
 }
 
+/// An instruction such as `ldmatrix` takes whole, aligned rows.
+fn check_rows(read: &TiledCopy, tile: &Tensor) -> Result<()> {
+    if read.atom.threads > 1 {
+        analysis::banks(
+            tile,
+            &[(Direction::Load, read.thread_map(Side::Src)?)],
+            Target::default(),
+        )?;
+    }
+    Ok(())
+}
+
 fn stages(options: &GemmOptions) -> Result<i64> {
     let of_smem = options
         .smem
@@ -184,8 +197,10 @@ fn tiling(a: &Array, b: &Array, c: &Array, options: &GemmOptions) -> Result<(Til
     if let Some(mma) = &options.mma {
         least = mma.shape;
         // Each thread, or each subgroup of a real matrix instruction, reuses what it has read.
-let reach = |axis: usize| if mma.atom.cooperative { 2 * mma.shape[axis] } else { 4 * mma.counts[axis] };
-wanted = [reach(0), reach(1), depth.min(32)];
+        let reach = |axis: usize| {
+            if mma.atom.cooperative { 2 * mma.shape[axis] } else { 4 * mma.counts[axis] }
+        };
+        wanted = [reach(0), reach(1), depth.min(32)];
         if mma.shape[0].max(mma.shape[1]) > 64 {
             wanted[2] = depth / 2;
         }
@@ -260,6 +275,15 @@ impl GemmPlan {
         let smem = || {
             let tensor = match &options.smem[side] {
                 Some(tensor) => tensor.clone(),
+                None if let Some(read) =
+                    options.read[side].as_ref().filter(|read| read.atom.threads > 1) =>
+                {
+                    // Rows of 16 bytes, along whichever mode the instruction reads.
+                    let tiles =
+                        [[0, 1], [1, 0]].map(|order| defaults::matrix_tile(array, tile, order));
+                    let [down, across] = tiles;
+                    across.and_then(|tile| check_rows(read, &tile).map(|()| tile)).or(down)?
+                }
                 None => {
                     let rows =
                         self.share(operand)?.modes[1].leaves().next().and_then(Dim::as_static);
@@ -292,6 +316,7 @@ impl GemmPlan {
         let read = options.read[side].clone();
         if let Some(read) = &read {
             self.check_read(operand, read)
+                .and_then(|()| check_rows(read, &smem.first_stage()?))
                 .map_err(|error| error.within(keyword("read")).blame(READ + side))?;
         }
         Ok(Staging { load, smem, read })
@@ -342,9 +367,9 @@ impl GemmPlan {
             ));
         }
         if atom.cooperative {
-notes.push("the driver decides how a cooperative matrix is read, so predicted conflicts cover only the stores".into());
-}
-let [tensors, atom] = [
+            notes.push("the driver decides how a cooperative matrix is read, so predicted conflicts cover only the stores".into());
+        }
+        let [tensors, atom] = [
             Operand::ALL.map(|operand| self.array(operand).element_type()),
             Operand::ALL.map(|operand| atom.element(operand)),
         ];

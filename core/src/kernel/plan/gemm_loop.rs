@@ -6,7 +6,7 @@ use super::gemm::{GemmPlan, Staging};
 use super::multiply::{Multiply, Source};
 use super::share::Share;
 use super::window::Window;
-use crate::algebra::{Int, IntTuple};
+use crate::algebra::Int;
 use crate::diagnostic::Result;
 use crate::hardware::{Operand, Side};
 use crate::kernel::ir::{Axis, BufferId, Kernel, LoopKind, Memory, Stmt};
@@ -78,14 +78,7 @@ impl GemmPlan {
                 Some(read) if read.atom.threads > 1 => read.thread_map(Side::Src)?,
                 _ => source.share.thread_map(source.vector()?, smem.scalar)?,
             };
-            let tensor = match smem.shape.len() {
-                2 => smem.tensor.clone(),
-                _ => smem.tensor.slice(&IntTuple::list([
-                    IntTuple::keep(),
-                    IntTuple::keep(),
-                    0.into(),
-                ]))?,
-            };
+            let tensor = smem.first_stage()?;
             Ok(SharedTile { name: smem.name.clone(), tensor, store, load })
         };
         INPUTS.into_iter().zip(&self.staging).map(tile).collect()

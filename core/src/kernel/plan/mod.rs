@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::ir::{Axis, BufferId, Kernel, LoopKind, Memory, Scalar, Stmt, THREAD};
 use super::problem::MAX_RUN_BYTES;
 use crate::algebra::Tensor;
+use crate::analysis::counted;
 use crate::diagnostic::{Result, ensure};
 use crate::partition::{ThreadMap, TiledCopy};
 
@@ -153,7 +154,11 @@ impl Plan {
             (_, 1) => "1 stage".into(),
             (_, stages) => format!("{stages} stages"),
         };
-        format!("{} tile, {} threads, {staging}", dimensions(self.tile()), self.threads())
+        format!(
+            "{} tile, {}, {staging}",
+            dimensions(self.tile()),
+            counted(self.threads(), "thread")
+        )
     }
 
     /// What a user should know about the kernel and cannot see in the source.

@@ -40,8 +40,10 @@ impl Share {
             map.layout().ok_or_else(|| error!("a kernel needs a strided thread/value layout"))?;
         let (tv, repeats) = embed(tv, map.tile(), tile)?;
         let values = algebra::coalesce(&tv.mode(1)?);
-        let leaves =
-            values.leaves().cloned().chain(repeats.into_iter().filter(|dim| !dim.extent.is(1)));
+        let leaves = values
+            .leaves()
+            .flat_map(|dim| cut_at_modes(dim, tile))
+            .chain(repeats.into_iter().filter(|dim| !dim.extent.is(1)));
         let share = Self::new(tv.mode(0)?, leaves.map(Layout::leaf).collect(), tile)?;
         share.check_size()?;
         Ok(share)
@@ -147,6 +149,26 @@ impl Share {
         map.replicates = true;
         Ok(map)
     }
+}
+
+/// A leaf in parts that each stay in one mode of the tile, so that a vector may run along any.
+fn cut_at_modes(dim: &Dim, tile: &[i64]) -> Vec<Dim> {
+    let Some((mut extent, mut stride)) = dim.as_static() else { return vec![dim.clone()] };
+    let (mut parts, mut end) = (Vec::new(), 1);
+    for side in tile {
+        end *= side;
+        if 0 < stride
+            && stride < end
+            && end % stride == 0
+            && extent > end / stride
+            && extent % (end / stride) == 0
+        {
+            parts.push(Dim::new(end / stride, stride));
+            (extent, stride) = (extent / (end / stride), end);
+        }
+    }
+    parts.push(Dim::new(extent, stride));
+    parts
 }
 
 /// `tv`, which indexes `pattern`, as indices of `tile`; and the pattern's repeats along each mode.

@@ -9,7 +9,7 @@ use product::Product;
 
 use super::ir::{Kernel, Scalar, bytes_of};
 use super::plan::{Array, Features, Plan, dimensions};
-use crate::diagnostic::{Result, bail, ensure};
+use crate::diagnostic::{Result, bail, budget, ensure};
 
 /// The most global memory that one run may use.
 pub const MAX_RUN_BYTES: u64 = 1 << 30;
@@ -180,7 +180,8 @@ impl Plan {
         let work = if self.flops() > 0.0 { self.flops() / 8.0 } else { self.bytes() };
         let small = if work > MAX_INTERPRETED { &self.resized(&self.few_tiles())? } else { self };
         let problem = Problem::new(small, 1)?;
-        if let Some(fault) = problem.interpret(&small.kernel(features)?)?.fault {
+        let kernel = small.kernel(features)?;
+        if let Some(fault) = budget::with(budget::FULL, || problem.interpret(&kernel))?.fault {
             bail!("the kernel is wrong: {fault}");
         }
         Ok(format!(

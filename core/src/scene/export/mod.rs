@@ -54,12 +54,12 @@ pub struct Drawing {
 impl Scene {
     /// Whether a format can hold the whole scene.
     pub fn fits(&self, format: Format) -> bool {
-        self.cells() <= format.max_cells() as f64
+        self.cells() <= format.max_cells() as u128
     }
 
-    fn cells(&self) -> f64 {
+    fn cells(&self) -> u128 {
         let grids = self.sheet.panels.iter().filter(|panel| panel.kind == Kind::Grid);
-        grids.map(|panel| panel.extent(0) * panel.extent(1)).sum()
+        grids.map(|panel| panel.axes[0].extent as u128 * panel.axes[1].extent as u128).sum()
     }
 }
 

@@ -1,11 +1,12 @@
 //! A pinned statement beside the current one: whether they are the same function, and where not.
 
 use super::Context;
-use super::tilings::sole_map;
+use super::tilings::{copy_of, mma_of, sole_map};
 use crate::algebra::{Tensor, coalesce};
 use crate::diagnostic::{Result, bail};
-use crate::hardware::Operand;
+use crate::hardware::{Operand, Side};
 use crate::ops::{FromValue, Value};
+use crate::partition::ThreadMap;
 use crate::scene::fold::Fold;
 use crate::scene::holders::{Coloring, Holders};
 use crate::scene::palette::Ink;
@@ -14,7 +15,7 @@ use crate::scene::plane::Plane;
 use crate::scene::sheet::{Sheet, Tone};
 use crate::scene::stand_in::StandIns;
 use crate::scene::subject::{Answer, Focus, Painter, Spot, Subject};
-use crate::scene::words::{by, place};
+use crate::scene::words::{by, joined, place};
 
 /// The most elements that are compared one by one, for offsets and for owners.
 const MAX_OFFSETS: i64 = 1 << 18;
@@ -31,14 +32,38 @@ struct Comparison {
     same: bool,
 }
 
-fn tensor_of(value: &Value) -> Option<Tensor> {
+/// `other` is what the value is compared with: two swizzles are shown over the longer period.
+fn tensor_of(value: &Value, other: &Value) -> Option<Tensor> {
     match value {
-        Value::Swizzle(swizzle) => Some(super::swizzle::over_its_period(*swizzle)),
+        &Value::Swizzle(swizzle) => {
+            let other = if let Value::Swizzle(other) = *other { other } else { swizzle };
+            let wider = std::cmp::max_by_key(swizzle, other, |one| (one.period(), one.bits));
+            Some(Tensor::swizzled(swizzle, super::swizzle::over_its_period(wider).layout))
+        }
         Value::Banks(report) => Some(report.traffic.tensor.clone()),
         Value::Linear(linear) if linear.thread_bases().is_empty() => linear.to_cute(),
         Value::Layout(_) | Value::Tensor(_) => Tensor::from_value(value).ok()?,
         _ => None,
     }
+}
+
+/// The thread maps that must all agree for two tilings to be the same, each with its name.
+fn aspects(values: [&Value; 2]) -> Result<Vec<(&'static str, [ThreadMap; 2])>> {
+    if let [Some(a), Some(b)] = values.map(copy_of) {
+        let copies = [a?, b?];
+        let end = |side| Ok([copies[0].thread_map(side)?, copies[1].thread_map(side)?]);
+        return [("the source", Side::Src), ("the destination", Side::Dst)]
+            .into_iter()
+            .map(|(name, side)| end(side).map(|maps| (name, maps)))
+            .collect();
+    }
+    let names: &[_] =
+        if values.iter().any(|value| mma_of(value).is_some()) { &["A", "B", "C"] } else { &[""] };
+    let aspect = |(&name, operand)| match values.map(|value| sole_map(value, operand)) {
+        [Some(a), Some(b)] => Ok((name, [a?, b?])),
+        _ => bail!("{} cannot be compared with {}", values[0].noun(), values[1].noun()),
+    };
+    names.iter().zip(Operand::ALL).map(aspect).collect()
 }
 
 pub(super) fn compare(
@@ -47,30 +72,35 @@ pub(super) fn compare(
     names: [String; 2],
     values: [&Value; 2],
 ) -> Result<Box<dyn Subject>> {
-    let pair = if let [Some(a), Some(b)] = values.map(tensor_of) {
+    let of = |pair| Comparison { pair, names: names.clone(), same: false };
+    let mut comparison;
+    if let [Some(a), Some(b)] = [0, 1].map(|side| tensor_of(values[side], values[1 - side])) {
         let mut stand_ins = StandIns::default();
         stand_ins.cover(sheet, &[&a, &b]);
-        Pair::Offsets([
-            Plane::new(stand_ins.bind(&a)?, context.target)?,
-            Plane::new(stand_ins.bind(&b)?, context.target)?,
-        ])
+        let plane = |tensor| Plane::new(stand_ins.bind(tensor)?, context.target);
+        comparison = of(Pair::Offsets([plane(&a)?, plane(&b)?]));
+        (sheet.sentence, sheet.tone) = comparison.verdict();
+        if a != b && !(a.is_static() && b.is_static()) {
+            sheet.sentence.insert_str(0, "With these stand-ins, ");
+        }
     } else {
-        let has_operands = values.iter().any(|value| super::tilings::mma_of(value).is_some());
-        let operand = Operand::ALL[if has_operands {
-            sheet.choice("operand", "Operand", &["A", "B", "C"], 0)
-        } else {
-            0
-        }];
-        let [Some(a), Some(b)] = values.map(|value| sole_map(value, operand)) else {
-            bail!(
-                "{} cannot be compared with {}; unpin it to see this statement",
-                values[0].noun(),
-                values[1].noun()
-            );
-        };
-        Pair::Owners([a?, b?].map(|map| Holders::new(map, context.target, Coloring::Warp)))
-    };
-    let mut comparison = Comparison { pair, names, same: false };
+        let (labels, maps): (Vec<_>, Vec<_>) = aspects(values)?.into_iter().unzip();
+        let holders = |map| Holders::new(map, context.target, Coloring::Warp);
+        let mut all: Vec<_> =
+            maps.into_iter().map(|maps| of(Pair::Owners(maps.map(holders)))).collect();
+        let mut verdicts: Vec<_> = all.iter().map(Comparison::verdict).collect();
+        let doubtful = [Tone::Bad, Tone::Plain]
+            .iter()
+            .find_map(|tone| verdicts.iter().position(|found| found.1 == *tone));
+        let shown = sheet.choice("operand", "Show", &labels, doubtful.unwrap_or(0));
+        (comparison, (sheet.sentence, sheet.tone)) =
+            (all.swap_remove(shown), verdicts.swap_remove(shown));
+        if labels.len() > 1 {
+            let scope =
+                if doubtful.is_some() { labels[shown].into() } else { joined(&labels, " and ") };
+            sheet.sentence.insert_str(0, &format!("In {}, ", scope.replacen("A and B", "A, B", 1)));
+        }
+    }
     let apart = usize::from(comparison.fold(0).sizes() != comparison.fold(1).sizes());
     for (side, name) in comparison.names.iter().enumerate() {
         let panel = match &comparison.pair {
@@ -79,7 +109,6 @@ pub(super) fn compare(
         };
         sheet.add(panel.group(side * apart));
     }
-    (sheet.sentence, sheet.tone) = comparison.verdict();
     comparison.same = sheet.tone != Tone::Bad;
     Ok(Box::new(comparison))
 }
@@ -106,7 +135,7 @@ impl Comparison {
             Pair::Offsets(planes) => planes[side].label(cell),
             Pair::Owners(grids) => {
                 let owners = grids[side].owners(cell);
-                crate::scene::words::joined(
+                joined(
                     owners
                         .iter()
                         .take(4)

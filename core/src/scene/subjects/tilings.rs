@@ -27,6 +27,16 @@ pub(super) fn mma_of(value: &Value) -> Option<Result<TiledMma>> {
     }
 }
 
+/// The tiled copy that a value is or holds.
+pub(super) fn copy_of(value: &Value) -> Option<Result<TiledCopy>> {
+    match value {
+        Value::CopyAtom(atom) => Some(alone(atom)),
+        Value::TiledCopy(copy) => Some(Ok(TiledCopy::clone(copy))),
+        Value::ThrCopy(slice) => Some(Ok(TiledCopy::clone(&slice.tiling))),
+        _ => None,
+    }
+}
+
 /// The one thread map that best stands for a value: for an MMA, that of `operand`.
 pub(super) fn sole_map(value: &Value, operand: Operand) -> Option<Result<ThreadMap>> {
     match value {
@@ -77,9 +87,9 @@ pub(super) fn choose(
                 &names.iter().map(String::as_str).collect::<Vec<_>>(),
                 usual,
             );
-            Box::new(copy_atom(sheet, context, &atoms.swap_remove(chosen))?)
+            Box::new(copy(sheet, context, &alone(&atoms.swap_remove(chosen))?)?)
         }
-        Value::CopyAtom(atom) => Box::new(copy_atom(sheet, context, atom)?),
+        Value::CopyAtom(atom) => Box::new(copy(sheet, context, &alone(atom)?)?),
         Value::TiledCopy(tiled) => Box::new(copy(sheet, context, tiled)?),
         Value::ThrCopy(slice) => {
             let mut partition = copy(sheet, context, &slice.tiling)?;
@@ -122,7 +132,7 @@ fn copy(sheet: &mut Sheet, context: Context, copy: &TiledCopy) -> Result<Partiti
 }
 
 /// An atom over the values that it moves, with a row for what each source thread gives.
-fn copy_atom(sheet: &mut Sheet, context: Context, atom: &CopyAtom) -> Result<Partition> {
+fn alone(atom: &CopyAtom) -> Result<TiledCopy> {
     let reference = atom.tv(atom.op.reference);
     let (size, run) =
         (reference.cosize()?.require_static("its size")?, extents(atom.tv(Side::Src))?[1]);
@@ -130,7 +140,7 @@ fn copy_atom(sheet: &mut Sheet, context: Context, atom: &CopyAtom) -> Result<Par
     let count = size / run;
     let rows = crate::layout!(run, count; count, 1);
     let tv = algebra::composition(&rows, reference)?;
-    copy(sheet, context, &TiledCopy::with_shape(atom.clone(), tv, &[count, run])?)
+    TiledCopy::with_shape(atom.clone(), tv, &[count, run])
 }
 
 fn triton(

@@ -83,6 +83,12 @@ pub(super) fn accesses(
     global: Option<(Tensor, ThreadMap)>,
 ) -> Result<Box<dyn Subject>> {
     let (traffic, target) = (report.traffic(), context.target);
+    if let Report::Banks(banks) = &report
+        && traffic.accesses.is_empty()
+    {
+        (sheet.sentence, sheet.tone) = (banks.verdict.clone(), Tone::Good);
+        return Ok(Box::new(super::Blank));
+    }
     let (verdict, good, worst) = match &report {
         Report::Banks(banks) => (&banks.verdict, banks.total.ways <= 1, banks.total.worst),
         Report::Sectors(sectors) => {
