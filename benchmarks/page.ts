@@ -77,7 +77,13 @@ async function timeKeystrokes(name: string, app: App, at: number) {
 async function timePointer(name: string, app: App) {
   const { mouse } = app.page;
   const box = (await app.picture.locator("canvas").first().boundingBox())!;
-  const [x, y] = [box.x + box.width * 0.5, box.y + box.height * 0.4];
+  let [x, y] = [box.x + box.width * 0.5, box.y + box.height * 0.4];
+  // The middle may lie between two panels.
+  for (let tries = 0; tries < 20; tries++) {
+    await mouse.move(x, y);
+    if (await app.readOut.locator("b").count()) break;
+    [x, y] = [box.x + box.width * (0.15 + ((tries * 0.37) % 0.7)), box.y + box.height * (0.2 + ((tries * 0.23) % 0.6))];
+  }
   await timeFrames(`hover, ${name}`, app.page, ["pointermove"], (i) => mouse.move(x + 5 * i, y + 3 * i));
   await timeFrames(`zoom, ${name}`, app.page, ["wheel"], () => mouse.wheel(0, -60));
   await mouse.down();

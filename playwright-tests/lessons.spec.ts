@@ -1,11 +1,5 @@
 import { type App, expect, test } from "./support/app";
 
-async function select(app: App, what: string) {
-  const box = app.page.getByRole("searchbox", { name: "Select a coordinate or thread" });
-  await box.fill(what);
-  await box.press("Enter");
-}
-
 async function answer(app: App, number: string) {
   await app.page.getByRole("textbox", { name: "Your answer" }).fill(number);
   await app.page.keyboard.press("Enter");
@@ -19,12 +13,12 @@ async function replace(app: App, old: string, replacement: string) {
 const press = (app: App, name: string) => app.page.getByRole("button", { name, exact: true }).click();
 
 const NVIDIA: [string, (app: App) => Promise<void>][] = [
-  ["A layout is a function", (app) => select(app, "(2,5)")],
+  ["A layout is a function", (app) => app.select("(2,5)")],
   ["Modes can nest", (app) => answer(app, "21")],
   ["Dividing into tiles", (app) => replace(app, "(4,4)", "(2,16)")],
-  ["Threads and values", (app) => select(app, "(3,7)")],
-  ["One MMA atom", (app) => select(app, "T5")],
-  ["Tiling the atom over warps", (app) => select(app, "C(21,11)")],
+  ["Threads and values", (app) => app.select("(3,7)")],
+  ["One MMA atom", (app) => app.select("T5")],
+  ["Tiling the atom over warps", (app) => app.select("C(21,11)")],
   ["A thread's share of a block", (app) => answer(app, "24")],
   ["Permutations", (app) => replace(app, "16:1", "(2,4,2):(1,4,2)")],
   ["ldmatrix", (app) => answer(app, "8")],
@@ -67,7 +61,7 @@ test("Show me answers each question of the AMD track", async ({ app, page }) => 
 test("a wrong click is told what it hit, and a link brings the lesson along", async ({ app, page }) => {
   await app.open();
   await app.choose("Lessons", /A layout is a function/);
-  const canvas = page.getByRole("application", { name: "Grid" });
+  const canvas = app.grid;
   const { width, height } = (await canvas.boundingBox())!;
   await canvas.click({ position: { x: width * 0.35, y: height * 0.45 } });
   await expect(page.locator(".feedback")).toContainText(/Not that one: .*offset/);

@@ -6,7 +6,7 @@ const SWIZZLED = "S<3,3,3> o 0 o (8,64):(64,1)";
 async function expectDrawn(app: App, value: string): Promise<void> {
   await expect(app.details).toContainText(value);
   await expect(app.picture.locator("canvas").first()).toBeVisible();
-  await expect(app.page.locator(".verdict")).not.toContainText("Type a layout");
+  await expect(app.verdict).not.toContainText("Type a layout");
 }
 
 const pastes: Record<string, [source: string, value: string]> = {

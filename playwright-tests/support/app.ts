@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { serveSite, type Site } from "./site";
 
@@ -11,6 +12,11 @@ export class App {
   /** The current statement in full, with its notes and fixes. */
   readonly details: Locator;
   readonly picture: Locator;
+  /** The sentence above the picture. */
+  readonly verdict: Locator;
+  readonly grid: Locator;
+  /** The line about the cell that is pointed at or selected. */
+  readonly readOut: Locator;
   /** The last passing message, such as "Copied the link". */
   readonly toast: Locator;
 
@@ -22,6 +28,9 @@ export class App {
     this.results = page.locator(".result");
     this.details = page.getByRole("region", { name: "Statement" });
     this.picture = page.locator(".stage");
+    this.verdict = page.locator(".verdict");
+    this.grid = page.getByRole("application", { name: "Grid" });
+    this.readOut = page.locator(".read-out");
     this.toast = page.locator(".toast");
   }
 
@@ -60,6 +69,21 @@ export class App {
     const details = this.page.locator("details.menu", { has: this.page.locator("summary", { hasText: menu }) });
     await details.locator("summary").click();
     await details.getByRole("button", { name: item }).first().click();
+  }
+
+  /** Selects a coordinate, a thread or a bank by typing it. */
+  async select(what: string): Promise<void> {
+    const box = this.page.getByRole("searchbox", { name: "Select a coordinate or thread" });
+    await box.fill(what);
+    await box.press("Enter");
+  }
+
+  /** What the canvases show, for telling whether two pictures are the same. */
+  async pixels(): Promise<string> {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    const canvases = this.grid.locator("canvas");
+    const urls = await canvases.evaluateAll((all: HTMLCanvasElement[]) => all.map((canvas) => canvas.toDataURL()));
+    return createHash("sha256").update(urls.join()).digest("hex");
   }
 
   async clipboard(): Promise<string> {

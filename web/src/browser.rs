@@ -11,17 +11,9 @@ pub fn download(name: &str, mime: &str, bytes: &[u8]) {
     let options = BlobPropertyBag::new();
     options.set_type(mime);
     let parts = js_sys::Array::of1(&js_sys::Uint8Array::from(bytes));
-    if let Ok(blob) = Blob::new_with_u8_array_sequence_and_options(&parts, &options) {
-        download_blob(name, &blob);
-    }
-}
-
-pub fn download_blob(name: &str, blob: &Blob) {
-    let (Ok(url), Ok(link)) =
-        (Url::create_object_url_with_blob(blob), document().create_element("a"))
-    else {
-        return;
-    };
+    let url = Blob::new_with_u8_array_sequence_and_options(&parts, &options)
+        .and_then(|blob| Url::create_object_url_with_blob(&blob));
+    let (Ok(url), Ok(link)) = (url, document().create_element("a")) else { return };
     let link: HtmlAnchorElement = link.unchecked_into();
     link.set_href(&url);
     link.set_download(name);

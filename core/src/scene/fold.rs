@@ -98,12 +98,19 @@ impl Fold {
         self.sizes.iter().product()
     }
 
+    /// The coordinate, where there are two modes and so nothing to divide.
+    #[inline]
+    fn as_matrix(&self, cell: [i64; 2]) -> Option<[i64; 2]> {
+        match &self.digits[..] {
+            [first, second] if second.mode == 1 => Some([cell[first.side], cell[second.side]]),
+            _ => None,
+        }
+    }
+
     /// `None` past the end of a wrapped mode.
     pub fn coordinate(&self, cell: [i64; 2]) -> Option<Coord> {
-        if let [first, second] = &self.digits[..]
-            && second.mode == 1
-        {
-            return Some(Coord::from_slice(&[cell[first.side], cell[second.side]]));
+        if let Some([first, second]) = self.as_matrix(cell) {
+            return Some(Coord::from_slice(&[first, second]));
         }
         let mut coordinate = Coord::from_elem(0, self.sizes.len());
         for digit in &self.digits {
@@ -113,7 +120,11 @@ impl Fold {
     }
 
     /// A cell's colexicographic index.
+    #[inline]
     pub fn index(&self, cell: [i64; 2]) -> Option<i64> {
+        if let Some([first, second]) = self.as_matrix(cell) {
+            return Some(first + second * self.digits[0].extent);
+        }
         Some(
             self.coordinate(cell)?
                 .iter()

@@ -1,5 +1,7 @@
 //! A scene in a window: what is under the pointer, and how gestures and keys change the view.
 
+use serde::{Deserialize, Serialize};
+
 use super::arrange::{Arranger, Placed, zoom_of};
 use super::geometry::{Point, Rect, both};
 use super::panel::{Kind, Shape};
@@ -7,7 +9,7 @@ use super::subject::{Focus, Spot};
 use super::{Scene, Selection, ViewState};
 
 /// The size of a canvas in CSS pixels, and the device pixels to each.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub width: f64,
     pub height: f64,

@@ -3,6 +3,7 @@
 mod canvas;
 mod controls;
 mod export;
+mod export_job;
 mod gestures;
 mod heading;
 mod replay;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 use canvas::Canvas;
 use controls::{Controls, Navigation};
 pub use export::ExportMenu;
+pub use export_job::ExportJob;
 use heading::Heading;
 use leptos::prelude::*;
 use tilescope_core::scene::{Fact, Frame, Scene, Selection, Theme, ViewState, Window};

@@ -1,9 +1,8 @@
 //! Replays a drawing's commands on a canvas, with edges on whole device pixels.
 
-use leptos::prelude::document;
 use tilescope_core::scene::{Anchor, Color, Command, Point, Rect, Style};
 use wasm_bindgen::{Clamped, JsCast, JsValue};
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, OffscreenCanvas};
 
 pub(super) struct Painter {
     context: CanvasRenderingContext2d,
@@ -11,8 +10,9 @@ pub(super) struct Painter {
     density: f64,
 }
 
-pub(super) fn new_canvas() -> Option<HtmlCanvasElement> {
-    document().create_element("canvas").ok().map(JsCast::unchecked_into)
+thread_local! {
+    /// Holds one pixel for each cell, on its way to being scaled up.
+    static CELLS: Option<OffscreenCanvas> = OffscreenCanvas::new(1, 1).ok();
 }
 
 impl Painter {
@@ -27,6 +27,11 @@ impl Painter {
         context.reset_transform().ok()?;
         context.clear_rect(0.0, 0.0, width.into(), height.into());
         Some(Self { context, density })
+    }
+
+    /// An offscreen canvas has every member that is used here, so one set of bindings serves both.
+    pub fn offscreen(canvas: &OffscreenCanvas, size: Point, density: f64) -> Option<Self> {
+        Self::clear(canvas.unchecked_ref(), size, density)
     }
 
     pub fn replay(&self, commands: &[Command], [x, y]: Point) {
@@ -116,14 +121,14 @@ impl Painter {
         let bytes: Vec<[u8; 4]> = colors.iter().map(|&Color([r, g, b])| [r, g, b, 255]).collect();
         let image =
             ImageData::new_with_u8_clamped_array(Clamped(bytes.as_flattened()), columns as u32)?;
-        let small = new_canvas().ok_or(JsValue::NULL)?;
+        let small = CELLS.with(Clone::clone).ok_or(JsValue::NULL)?;
         let size = [image.width().into(), image.height().into()];
-        Self::clear(&small, size, 1.0)
+        Self::offscreen(&small, size, 1.0)
             .ok_or(JsValue::NULL)?
             .context
             .put_image_data(&image, 0.0, 0.0)?;
         let ([x, y], [width, height]) = (rect.at, rect.size);
-        self.context.draw_image_with_html_canvas_element_and_dw_and_dh(&small, x, y, width, height)
+        self.context.draw_image_with_offscreen_canvas_and_dw_and_dh(&small, x, y, width, height)
     }
 
     fn text(&self, spans: &[(Point, String)], style: &Style) -> Result<(), JsValue> {

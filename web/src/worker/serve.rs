@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::{Evaluate, Job};
+use crate::picture::ExportJob;
 use crate::run::KernelJob;
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -28,6 +29,7 @@ async fn dispatch(message: Vec<u8>) {
     match message[0] {
         Evaluate::KIND => run::<Evaluate>(&message[1..]).await,
         KernelJob::KIND => run::<KernelJob>(&message[1..]).await,
+        ExportJob::KIND => run::<ExportJob>(&message[1..]).await,
         kind => unreachable!("no job is of kind {kind}"),
     }
     post(&JsValue::NULL);

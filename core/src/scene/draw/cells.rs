@@ -34,13 +34,27 @@ impl Frame<'_> {
             };
             (0..counts[1]).flat_map(row)
         };
-        let paints: Vec<Paint> =
-            cells().map(self.scene.subject.painter(index, self.selected)).collect();
+        let exact = strides == [1, 1];
+        let has_corners = exact && placed.cell[0].min(placed.cell[1]) >= 7.0;
+        let label = panel.label_for(placed.cell).filter(|_| exact && labelled);
+        let painter = self.scene.subject.painter(index, self.selected);
+        // Small cells are many, and need nothing but their colours.
+        let (mut colors, mut paints) =
+            (Vec::with_capacity((counts[0] * counts[1]) as usize), Vec::new());
+        for y in 0..counts[1] {
+            for x in 0..counts[0] {
+                let paint = painter([first[1] + y * strides[1], first[0] + x * strides[0]]);
+                colors.push(pen.fill(paint));
+                if has_corners || label.is_some() {
+                    paints.push(paint);
+                }
+            }
+        }
         let area = Rect {
             at: first.map(|x| x as f64),
             size: both(|d| counts[d] as f64 * strides[d] as f64),
         };
-        let colors = paints.iter().map(|&paint| pen.fill(paint)).collect();
+
         pen.commands.push(Command::Clip(placed.rect));
         pen.commands.push(Command::Cells {
             rect: placed.pixels(area),
@@ -48,8 +62,7 @@ impl Frame<'_> {
             colors,
         });
 
-        let exact = strides == [1, 1];
-        if exact && placed.cell[0].min(placed.cell[1]) >= 7.0 {
+        if has_corners {
             let rect = |[row, column]: [i64; 2]| placed.pixels(Rect::cells(row, column, 1, 1));
             // A run has one corner, in its last cell.
             let ends = |cell: &[i64; 2]| (0..2).all(|d| (cell[1 - d] + 1) % panel.run[d] == 0);
@@ -57,7 +70,7 @@ impl Frame<'_> {
             draw_corners(pen, &mut corners.map(|(cell, paint)| (rect(cell), paint)));
         }
         draw_lines(pen, panel, placed);
-        if let Some((detail, size)) = panel.label_for(placed.cell).filter(|_| exact && labelled) {
+        if let Some((detail, size)) = label {
             let run = panel.labelled(detail);
             let mut labels = Vec::new();
             for (cell, paint) in cells().zip(paints.iter().copied()) {

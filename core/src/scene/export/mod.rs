@@ -4,6 +4,8 @@ mod svg;
 mod text;
 mod tikz;
 
+use serde::{Deserialize, Serialize};
+
 use super::draw::{Anchor, Command, Detail, Face, Pen};
 use super::frame::{Frame, Window};
 use super::palette::{Color, Ink, Theme};
@@ -11,7 +13,7 @@ use super::panel::Kind;
 use super::{Scene, ViewState};
 use crate::diagnostic::{Result, ensure};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     Svg,
     Png,
