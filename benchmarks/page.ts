@@ -37,10 +37,10 @@ const PROBES = `
   new PerformanceObserver((list) => {
     for (const task of list.getEntries()) window.longestTask = Math.max(window.longestTask, task.duration);
   }).observe({ type: "longtask" });
-  const put = CanvasRenderingContext2D.prototype.putImageData;
-  CanvasRenderingContext2D.prototype.putImageData = function (...image) {
+  const draw = CanvasRenderingContext2D.prototype.drawImage;
+  CanvasRenderingContext2D.prototype.drawImage = function (...image) {
     if (!window.firstPicture) setTimeout(() => (window.firstPicture ??= performance.now()));
-    put.apply(this, image);
+    draw.apply(this, image);
   };`;
 
 async function newApp(browser: Browser, url: string): Promise<App> {

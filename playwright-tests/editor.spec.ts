@@ -77,6 +77,31 @@ test("a dropped 10 MB dump can be walked, edited and copied whole", async ({ app
   await expect(app.results).toHaveText(["4:2"]);
 });
 
+test("a source too large for a draft survives a reload and Back, with its edit", async ({ app, page }) => {
+  await app.open("");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), longDump(2e6));
+  await app.source.press("Control+v");
+  await app.source.press("Control+Home");
+  await page.keyboard.type("// mine\n");
+  const kept = async () => {
+    const cache = await caches.open("tilescope.sources");
+    return (await (await cache.match((await cache.keys()).at(-1) ?? ""))?.text())?.slice(0, 8);
+  };
+  await expect.poll(() => page.evaluate(kept)).toBe("// mine\n");
+  const startsWithTheEdit = async () => {
+    await expect(app.results.first()).toBeVisible();
+    await app.settled();
+    await app.source.press("Control+Home");
+    await expect(app.source).toHaveValue(/^\/\/ mine\nmodule/);
+  };
+  await page.reload();
+  await startsWithTheEdit();
+  await app.choose("File", "New");
+  await expect(app.source).toHaveValue("");
+  await page.goBack();
+  await startsWithTheEdit();
+});
+
 test("in a pasted dump, a click on any use of a value draws it", async ({ app, page }) => {
   await app.open("");
   await page.evaluate((text) => navigator.clipboard.writeText(text), longDump(300));

@@ -1,5 +1,7 @@
 //! Opening, dropping and saving files.
 
+use std::time::Duration;
+
 use leptos::ev;
 use leptos::prelude::*;
 use tilescope_core::program::{MAX_DUMP_BYTES, SourceKind};
@@ -24,7 +26,8 @@ pub fn open(state: State, file: &File) {
             Some(text) if text.contains('\0') => {
                 state.alert.set(format!("Not opened: {name} is not text."))
             }
-            Some(text) => state.open_text(text),
+            // Taking in a large text and opening it are a task each.
+            Some(text) => set_timeout(move || state.open_text(text), Duration::ZERO),
             None => state.alert.set(format!("Not opened: {name} could not be read.")),
         }
     });

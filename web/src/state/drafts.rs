@@ -8,7 +8,7 @@ use crate::browser::storage;
 const PREFIX: &str = "tilescope.draft.";
 const MAX_DRAFTS: usize = 30;
 /// Local storage holds about 5 MB in all.
-const MAX_DRAFT_BYTES: usize = 1 << 20;
+pub const MAX_DRAFT_BYTES: usize = 1 << 20;
 
 pub struct Draft {
     /// Milliseconds since 1970.
@@ -34,6 +34,10 @@ fn read(storage: &Storage, key: &str) -> Option<Document> {
 
 pub fn load(id: &str) -> Option<Document> {
     read(&storage()?, &format!("{PREFIX}{id}"))
+}
+
+pub fn forget(id: &str) {
+    storage().map(|storage| storage.remove_item(&format!("{PREFIX}{id}")));
 }
 
 /// Whether the draft could be kept. The oldest drafts make room for it.

@@ -2,19 +2,24 @@
 //!
 //! Opening something adds an entry, and so does the first edit to it; later edits replace that
 //! entry. An entry holds its draft's id and its document, so Back and reload restore it whole.
+//! A large source is in the stash instead, under a key that follows the document.
+
+use std::rc::Rc;
 
 use leptos::ev;
 use leptos::prelude::*;
 use tilescope_core::document::{Document, Example};
 use wasm_bindgen::JsValue;
 
-use super::{State, drafts};
+use super::{State, drafts, stash};
 use crate::browser::{Timer, page_address};
 use crate::shelf::EXAMPLES;
 
 /// A longer source is not compressed into the address at every pause, nor saved for a mere pan.
 const ADDRESS_BYTES: usize = 100_000;
 const PAUSE_MS: u64 = 300;
+/// A first edit gets its entry once its picture is painted.
+const FIRST_EDIT_MS: u64 = 40;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -24,7 +29,16 @@ pub struct Entry {
     unsaved: StoredValue<bool>,
     /// Whether the document was just loaded, so that its change is none of the user's.
     loaded: StoredValue<bool>,
+    /// Where in the stash the source goes, if it is large.
+    key: StoredValue<String>,
+    /// Whether the first edit has yet to get its own entry.
+    is_owed: StoredValue<bool>,
+    first_edit: Timer,
     pause: Timer,
+}
+
+fn new_id() -> String {
+    format!("{}-{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e9) as u64)
 }
 
 impl Entry {
@@ -33,6 +47,9 @@ impl Entry {
             draft: StoredValue::default(),
             unsaved: StoredValue::default(),
             loaded: StoredValue::default(),
+            key: StoredValue::default(),
+            is_owed: StoredValue::default(),
+            first_edit: Timer::new(),
             pause: Timer::new(),
         }
     }
@@ -89,6 +106,9 @@ impl State {
         self.save();
         self.enter(document, draw, "");
         self.record(true, Some(self.address()));
+        if self.is_stashed() {
+            self.stash();
+        }
     }
 
     /// Opens `text`, or what it links to if it is a link.
@@ -105,10 +125,10 @@ impl State {
             return;
         }
         if self.entry.draft.with_value(String::is_empty) {
-            self.save();
-            let random = (js_sys::Math::random() * 1e9) as u64;
-            self.entry.draft.set_value(format!("{}-{random}", js_sys::Date::now() as u64));
-            self.record(true, None);
+            self.entry.draft.set_value(new_id());
+            self.entry.key.set_value(new_id());
+            self.entry.is_owed.set_value(true);
+            self.entry.first_edit.set(FIRST_EDIT_MS, move || self.save());
         }
         self.entry.unsaved.set_value(true);
     }
@@ -117,11 +137,15 @@ impl State {
     fn restore(self) -> bool {
         let held = window().history().and_then(|history| history.state()).ok();
         let held = held.and_then(|state| state.as_string()).unwrap_or_default();
-        if let Some((draft, json)) = held.split_once('\n')
-            && let Some(document) =
-                drafts::load(draft).or_else(|| Document::from_json(json.as_bytes()).ok())
+        let mut lines = held.split('\n');
+        let (draft, json, key) = (lines.next().unwrap_or_default(), lines.next(), lines.next());
+        if let Some(document) =
+            drafts::load(draft).or_else(|| Document::from_json(json?.as_bytes()).ok())
         {
-            self.enter(document, None, draft);
+            match key.filter(|_| document.source.is_empty()) {
+                Some(key) => self.restore_large(document, draft.into(), key.into()),
+                None => self.enter(document, None, draft),
+            }
             return true;
         }
         match Document::from_link(&window().location().hash().unwrap_or_default()) {
@@ -135,9 +159,33 @@ impl State {
         false
     }
 
+    fn restore_large(self, document: Document, draft: String, key: String) {
+        self.enter(Document::default(), None, "");
+        self.busy.set(true);
+        let waiting = self.entry.key.get_value();
+        wasm_bindgen_futures::spawn_local(async move {
+            match stash::load(&key).await {
+                // The user has moved on.
+                _ if self.entry.key.get_value() != waiting => {}
+                Some(source) => {
+                    self.enter(Document { source, ..document }, None, &draft);
+                    self.entry.key.set_value(key);
+                }
+                None => {
+                    self.busy.set(false);
+                    self.alert
+                        .set("Not opened: the browser no longer keeps this large source.".into());
+                }
+            }
+        });
+    }
+
     fn enter(self, document: Document, draw: Option<String>, draft: &str) {
         self.entry.pause.clear();
+        self.entry.first_edit.clear();
+        self.entry.is_owed.set_value(false);
         self.entry.draft.set_value(draft.into());
+        self.entry.key.set_value(new_id());
         self.entry.unsaved.set_value(false);
         self.entry.loaded.set_value(true);
         self.load(document, draw);
@@ -151,23 +199,50 @@ impl State {
             .unwrap_or_else(page_address)
     }
 
+    fn is_stashed(self) -> bool {
+        self.source.read_untracked().len() > drafts::MAX_DRAFT_BYTES && stash::exists()
+    }
+
     fn keep_draft(self) {
         let draft = self.entry.draft.get_value();
-        if !draft.is_empty() {
+        if draft.is_empty() {
+            return;
+        }
+        if self.is_stashed() {
+            drafts::forget(&draft);
+            self.stash();
+        } else {
             let kept = drafts::store(&draft, &self.document().to_json());
             self.entry.unsaved.update_value(|unsaved| *unsaved &= !kept);
         }
     }
 
+    fn stash(self) {
+        let (key, source) = (self.entry.key.get_value(), self.source.get_untracked());
+        wasm_bindgen_futures::spawn_local(async move {
+            let kept = stash::store(&key, source.as_bytes().into()).await.is_some();
+            if kept && Rc::ptr_eq(&source, &self.source.read_untracked()) {
+                self.entry.unsaved.set_value(false);
+            }
+        });
+    }
+
     fn save(self) {
         self.entry.pause.clear();
         self.keep_draft();
-        self.record(false, Some(self.address()));
+        let is_owed = std::mem::take(&mut *self.entry.is_owed.write_value());
+        self.record(is_owed, Some(self.address()));
     }
 
     fn record(self, as_new: bool, address: Option<String>) {
         let Some(history) = window().history().ok().filter(|_| !self.embedded) else { return };
-        let held = JsValue::from(self.entry.draft.get_value() + "\n" + &self.document().to_json());
+        let draft = self.entry.draft.get_value();
+        let held = JsValue::from(match self.is_stashed() {
+            true => {
+                format!("{draft}\n{}\n{}", self.settings().to_json(), self.entry.key.get_value())
+            }
+            false => format!("{draft}\n{}", self.document().to_json()),
+        });
         // A browser may refuse a large entry. Leaving the page then asks first.
         _ = if as_new {
             history.push_state_with_url(&held, "", address.as_deref())

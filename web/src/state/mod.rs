@@ -4,6 +4,7 @@ mod drafts;
 mod editing;
 mod evaluating;
 mod history;
+mod stash;
 mod theme;
 
 use std::rc::Rc;
@@ -102,8 +103,13 @@ impl State {
     }
 
     pub fn document(self) -> Document {
+        Document { source: self.source.get_untracked().to_string(), ..self.settings() }
+    }
+
+    /// The document without its source.
+    fn settings(self) -> Document {
         Document {
-            source: self.source.get_untracked().to_string(),
+            source: String::new(),
             target: self.target.get_untracked(),
             statement: self.statement.get_untracked(),
             view: self.view.get_untracked(),

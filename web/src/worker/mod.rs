@@ -60,7 +60,7 @@ impl Worker {
 
     /// Starts `job` in place of any that is running.
     pub fn start<J: Job>(self, job: J, on_event: impl Fn(Event<J::Reply>) + 'static) {
-        let bytes = postcard::to_extend(&job, vec![J::KIND]).expect("a job is plain data");
+        let bytes = postcard::to_allocvec(&(J::KIND, job)).expect("a job is plain data");
         let listener = move |event| {
             on_event(match event {
                 Event::<Vec<u8>>::Reply(bytes) => postcard::from_bytes(&bytes)

@@ -19,7 +19,7 @@ fn post(message: &JsValue) {
 async fn run<J: Job>(bytes: &[u8]) {
     let job: J = postcard::from_bytes(bytes).expect("the page runs this same code");
     let reply = |reply| {
-        let bytes = postcard::to_extend(&reply, Vec::new()).expect("a reply is plain data");
+        let bytes = postcard::to_allocvec(&reply).expect("a reply is plain data");
         post(&Uint8Array::from(&bytes[..]));
     };
     job.run(&reply).await;

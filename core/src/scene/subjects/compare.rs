@@ -22,8 +22,8 @@ const MAX_OFFSETS: i64 = 1 << 18;
 const MAX_OWNERS: i64 = 1 << 14;
 
 enum Pair {
-    Offsets([Plane; 2]),
-    Owners([Holders; 2]),
+    Offsets(Box<[Plane; 2]>),
+    Owners(Box<[Holders; 2]>),
 }
 
 struct Comparison {
@@ -78,7 +78,7 @@ pub(super) fn compare(
         let mut stand_ins = StandIns::default();
         stand_ins.cover(sheet, &[&a, &b]);
         let plane = |tensor| Plane::new(stand_ins.bind(tensor)?, context.target);
-        comparison = of(Pair::Offsets([plane(&a)?, plane(&b)?]));
+        comparison = of(Pair::Offsets(Box::new([plane(&a)?, plane(&b)?])));
         (sheet.sentence, sheet.tone) = comparison.verdict();
         if a != b && !(a.is_static() && b.is_static()) {
             sheet.sentence.insert_str(0, "With these stand-ins, ");
@@ -87,7 +87,7 @@ pub(super) fn compare(
         let (labels, maps): (Vec<_>, Vec<_>) = aspects(values)?.into_iter().unzip();
         let holders = |map| Holders::new(map, context.target, Coloring::Warp);
         let mut all: Vec<_> =
-            maps.into_iter().map(|maps| of(Pair::Owners(maps.map(holders)))).collect();
+            maps.into_iter().map(|maps| of(Pair::Owners(Box::new(maps.map(holders))))).collect();
         let mut verdicts: Vec<_> = all.iter().map(Comparison::verdict).collect();
         let doubtful = [Tone::Bad, Tone::Plain]
             .iter()
@@ -166,7 +166,8 @@ impl Comparison {
 
     /// Whether both coalesce to one layout under the same stages, which proves them equal at any size.
     fn equal_by_structure(&self) -> bool {
-        let Pair::Offsets([a, b]) = &self.pair else { return false };
+        let Pair::Offsets(planes) = &self.pair else { return false };
+        let [a, b] = &**planes;
         let [first, second] = [a, b].map(|plane| coalesce(&plane.tensor.layout));
         let wrapping =
             |plane: &Plane| (plane.tensor.stages.clone(), plane.tensor.swizzles(), plane.text(0));
@@ -180,8 +181,7 @@ impl Comparison {
         if size != second.size() {
             return (format!("{a} and {b} differ in size: they are {shapes}"), Tone::Bad);
         }
-        let cheap =
-            matches!(&self.pair, Pair::Offsets([a, b]) if a.offset(0).and(b.offset(0)).is_some());
+        let cheap = matches!(&self.pair, Pair::Offsets(planes) if planes.iter().all(|plane| plane.offset(0).is_some()));
         let (proved, checked) =
             (self.equal_by_structure(), size.min(if cheap { MAX_OFFSETS } else { MAX_OWNERS }));
         // Past what is enumerated, the powers of two meet every stride of the usual layouts.
