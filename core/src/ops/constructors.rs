@@ -16,12 +16,14 @@ pub const OPS: &[Op] = &[
         .help("A coordinate with these modes; None keeps a mode in a slice.")
         .example("make_coord(None, 3)", "!fly.int_tuple<(*,3)>"),
     Op::new("make_int_tuple", "tuple", |call| Ok(call.get::<IntTuple>(0)?.into()))
+        .aliases(&["IntTupleType.get"])
         .help("A Python tuple as an int tuple.")
         .example("make_int_tuple((4, 8))", "!fly.int_tuple<(4,8)>"),
     Op::new("make_tile", "*modes", |call| Ok(Nest::list(call.rest::<Tile>(0)?).into()))
         .help("A tiler that acts mode by mode: each is an extent, a layout, a tile or None.")
         .example("make_tile(16, 4:2, None)", "!fly.tile<[16|4:2|*]>"),
     Op::new("make_layout", "shape, stride=, *modes", make_layout)
+        .aliases(&["LayoutType.get"])
         .mlir("fly.make_layout")
         .help("The layout of a shape and a stride (default: column-major), or of several layouts.")
         .example("make_layout((4,8), (8,1))", "!fly.layout<(4,8):(8,1)>"),

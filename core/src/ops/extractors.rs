@@ -83,13 +83,17 @@ pub(super) fn mode(call: &Call) -> Result<Tensor> {
 
 /// The shape of operand 0, which may be a shape itself.
 pub(super) fn shape_of_value(call: &Call) -> Result<IntTuple> {
-    Ok(match call.value(0) {
+    shape_at(call, 0)
+}
+
+pub(super) fn shape_at(call: &Call, index: usize) -> Result<IntTuple> {
+    Ok(match call.value(index) {
         Some(Value::Layout(layout)) => layout.shape(),
         Some(Value::Tensor(tensor)) => tensor.layout.shape(),
         Some(Value::Tile(tile)) => tile.sizes()?,
-        Some(Value::List(_)) => call.get::<Tile>(0)?.sizes()?,
-        Some(Value::Tuple(_) | Value::Scalar(_)) => call.get(0)?,
-        _ => return Err(call.mismatch(0, "a shape, a layout or a tensor")),
+        Some(Value::List(_)) => call.get::<Tile>(index)?.sizes()?,
+        Some(Value::Tuple(_) | Value::Scalar(_)) => call.get(index)?,
+        _ => return Err(call.mismatch(index, "a shape, a layout or a tensor")),
     })
 }
 

@@ -182,7 +182,12 @@ fn composition(call: &mut Call) -> Result<Value> {
             kept
         }
         Library::Fly => kept,
-        Library::Cute => algebra::composition_as_cute(&a.layout, &tile)?,
+        Library::Cute => {
+            if short {
+                call.note(format!("FlyDSL keeps the modes beyond the tile: {kept}"));
+            }
+            algebra::composition_as_cute(&a.layout, &tile)?
+        }
     };
     Ok(a.with_layout(layout).into())
 }

@@ -36,10 +36,15 @@ pub const OPS: &[Op] = &[
         .help("The register layout for a partition: mode 0 compact, the rest in stride order.")
         .example("make_fragment_layout_like((4,2,2):(8,100,50))", "!fly.layout<(4,2,2):(1,8,4)>"),
     Op::new("make_fragment_like", "x, dtype=", make_fragment_like)
-        .aliases(&["make_rmem_tensor_like", "make_tensor_like"])
+        .aliases(&["make_rmem_tensor_like"])
         .mlir("fly.make_fragment_like")
         .help("Registers for a partition, of its element type or of `dtype`.")
         .example("make_fragment_like(4:8, Float32)", "!fly.memref<f32, register, 4:1>"),
+    Op::new("make_tensor_like", "x, dtype=", |call| {
+        registers_like(call, layout_or_shape(call, 0)?.layout.like()?)
+    })
+    .help("Registers with the compact layout whose leaves are in the order of these strides.")
+    .example("make_tensor_like((8,8):(16,1), Float32)", "!fly.memref<f32, register, (8,8):(8,1)>"),
     Op::new("make_rmem_tensor", "layout, dtype", make_rmem_tensor)
         .aliases(&["make_fragment"])
         .traits(&[Trait::Static(0)])
@@ -169,10 +174,14 @@ fn registers(layout: Tensor, element: Element) -> Value {
 }
 
 fn make_fragment_like(call: &mut Call) -> Result<Value> {
+    registers_like(call, fragment_layout(call)?)
+}
+
+fn registers_like(call: &Call, layout: Layout) -> Result<Value> {
     let element = call.opt(1)?.or(layout_or_shape(call, 0)?.element());
     let element =
         element.ok_or_else(|| call.mismatch(1, "given, since only a memref has its own"))?;
-    Ok(registers(fragment_layout(call)?.into(), element))
+    Ok(registers(layout.into(), element))
 }
 
 fn make_rmem_tensor(call: &mut Call) -> Result<Value> {

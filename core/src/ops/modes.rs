@@ -31,16 +31,29 @@ pub const OPS: &[Op] = &[
     Op::new("flatten", "x", flatten)
         .help("All leaves as top-level modes.")
         .example("flatten((4,(2,3)):(1,(4,8)))", "!fly.layout<(4,2,3):(1,4,8)>"),
-    Op::new("append", "x, elem=, n|up_to_rank=", |call| extend(call, true))
+    Op::new("append", "x, elem=, n|up_to_rank=", |call| extend(call, true, 2))
         .mlir("fly.append")
         .traits(&[Trait::SameKind(0, 1)])
         .help("Adds a mode at the end, or as many as bring the rank to `n`.")
         .example("append(4:1, 8:4)", "!fly.layout<(4,8):(1,4)>"),
-    Op::new("prepend", "x, elem=, n|up_to_rank=", |call| extend(call, false))
+    Op::new("prepend", "x, elem=, n|up_to_rank=", |call| extend(call, false, 2))
         .mlir("fly.prepend")
         .traits(&[Trait::SameKind(0, 1)])
         .help("Adds a mode at the front, or as many as bring the rank to `n`.")
         .example("prepend((4,8), 1, n=4)", "!fly.int_tuple<(1,1,4,8)>"),
+    Op::new("append_ones", "x, up_to_rank=", |call| extend(call, true, 1))
+        .help("Adds a mode of size 1 at the end, or as many as bring it to that rank.")
+        .example("cute.append_ones(4:1, up_to_rank=3)", "!fly.layout<(4,1,1):(1,0,0)>"),
+    Op::new("prepend_ones", "x, up_to_rank=", |call| extend(call, false, 1))
+        .help("Adds such modes at the front.")
+        .example("cute.prepend_ones(4:1)", "!fly.layout<(1,4):(0,1)>"),
+    Op::new("replace", "x, elem, n", replace)
+        .traits(&[Trait::SameKind(0, 1)])
+        .help("Puts `elem` in place of mode `n`.")
+        .example("replace<1>((4,8):(1,4), 2:16);", "!fly.layout<(4,2):(1,16)>"),
+    Op::new("zip", "x, *more", zip)
+        .help("Mode `i` gathers mode `i` of each operand, or of each mode of a lone one.")
+        .example("zip(((2,3),(4,5)):((1,2),(6,24)))", "!fly.layout<((2,4),(3,5)):((1,6),(2,24))>"),
     Op::new("slice", "x, coord", |call| sift(call, true))
         .aliases(&["slice_"])
         .mlir("fly.slice")
@@ -86,6 +99,15 @@ pub(super) fn lone<T>(call: &Call, modes: Nest<T>) -> Nest<T> {
     if call.library == Library::Fly { modes.unwrapped() } else { modes }
 }
 
+/// [`lone`], with a note where the two libraries' ranks differ.
+fn picked<T: Clone>(call: &mut Call, modes: Nest<T>) -> Nest<T> {
+    let rank = modes.clone().unwrapped().rank();
+    if rank != modes.rank() {
+        call.note(format!("FlyDSL unwraps this lone mode to rank {rank}, and CuTe keeps rank 1"));
+    }
+    lone(call, modes)
+}
+
 fn get(call: &mut Call) -> Result<Value> {
     let path: Vec<usize> = call.get(1)?;
     if let Some(Value::Tensor(tensor)) = call.value(0)
@@ -128,12 +150,15 @@ fn range(call: &Call, rank: usize) -> Result<Range<usize>> {
 }
 
 fn take(call: &mut Call) -> Result<Value> {
-    regroup!(call, |nest| lone(call, nest.take(range(call, nest.rank())?)?))
+    regroup!(call, |nest| {
+        let modes = nest.take(range(call, nest.rank())?)?;
+        picked(call, modes)
+    })
 }
 
 fn select(call: &mut Call) -> Result<Value> {
     let indices: Vec<usize> = call.get(1)?;
-    regroup!(call, |nest| lone(call, nest.select(indices).map_err(|error| error.blame(1))?))
+    regroup!(call, |nest| picked(call, nest.select(indices).map_err(|error| error.blame(1))?))
 }
 
 fn group(call: &mut Call) -> Result<Value> {
@@ -144,7 +169,43 @@ fn flatten(call: &mut Call) -> Result<Value> {
     regroup!(call, |nest| nest.flatten())
 }
 
-fn extend(call: &mut Call, at_end: bool) -> Result<Value> {
+fn replace(call: &mut Call) -> Result<Value> {
+    fn put<T: Clone>(nest: &Nest<T>, new: &Nest<T>, at: usize) -> Result<Nest<T>> {
+        nest.mode(at)?;
+        let modes = nest
+            .modes()
+            .enumerate()
+            .map(|(index, old)| if index == at { new.clone() } else { old });
+        Ok(if nest.as_leaf().is_some() { new.clone() } else { Nest::list(modes) })
+    }
+    if let Some(Value::Tuple(_) | Value::List(_)) = call.value(0) {
+        return Ok(put::<Leaf>(&call.get(0)?, &call.get(1)?, call.get(2)?)?.into());
+    }
+    let tensor: Tensor = call.get(0)?;
+    Ok(tensor.with_layout(put(&tensor.layout, &call.get(1)?, call.get(2)?)?).into())
+}
+
+fn zip(call: &mut Call) -> Result<Value> {
+    let transposed = |rows: IntTuple| {
+        let rank = rows.mode(0)?.rank();
+        ensure!(rows.modes().all(|row| row.rank() == rank), "the modes of {rows} differ in rank");
+        let column =
+            |at| Ok(Nest::list(rows.modes().map(|row| row.mode(at)).collect::<Result<Vec<_>>>()?));
+        Ok(Nest::list((0..rank).map(column).collect::<Result<Vec<_>>>()?))
+    };
+    if let Some(Value::Tuple(_) | Value::List(_)) = call.value(0) {
+        return Ok(transposed(Nest::list(call.rest(0)?).unwrapped())?.into());
+    }
+    let tensor: Tensor = match call.value(1) {
+        Some(_) => Layout::list(call.rest(0)?).into(),
+        None => call.get(0)?,
+    };
+    let (shape, stride) = (transposed(tensor.layout.shape())?, transposed(tensor.layout.stride())?);
+    Ok(tensor.with_layout(Layout::new(&shape, &stride)?).into())
+}
+
+/// The rank to reach is operand `rank_at`, and the mode to add is any operand before that.
+fn extend(call: &mut Call, at_end: bool, rank_at: usize) -> Result<Value> {
     fn add<T: Clone>(
         nest: &Nest<T>,
         mode: &Nest<T>,
@@ -162,12 +223,15 @@ fn extend(call: &mut Call, at_end: bool) -> Result<Value> {
             false => Nest::list(added.chain(nest.modes())),
         })
     }
-    let n = call.opt(2)?;
+    let (n, given) = (call.opt(rank_at)?, call.value(1).filter(|_| rank_at > 1));
     if let Some(Value::Tuple(_) | Value::List(_)) = call.value(0) {
-        let mode = call.value(1).map_or(Ok(1.into()), |_| call.get::<IntTuple>(1))?;
+        let mode = given.map_or(Ok(1.into()), |_| call.get::<IntTuple>(1))?;
         return Ok(add(&call.get(0)?, &mode, n, at_end)?.into());
     }
-    let (tensor, mode) = (call.get::<Tensor>(0)?, call.opt(1)?.unwrap_or_else(Layout::unit));
+    let (tensor, mode) = (
+        call.get::<Tensor>(0)?,
+        given.map_or(Ok(None), |_| call.opt(1))?.unwrap_or_else(Layout::unit),
+    );
     Ok(tensor.with_layout(add(&tensor.layout, &mode, n, at_end)?).into())
 }
 
@@ -204,11 +268,13 @@ fn kept<T: Clone>(call: &Call, nest: &Nest<T>, coord: &IntTuple, stars: bool) ->
 pub(super) fn slice(call: &mut Call, tensor: &Tensor, coord: &IntTuple) -> Result<Value> {
     let layout = kept(call, &tensor.layout, coord, true)?;
 
-    if call.library == Library::Fly {
-        let theirs = tensor.layout.sift_flat(coord, true)?;
-        if theirs.rank() != layout.rank() {
-            call.note(format!("CuTe's slice has another rank: {theirs}"));
-        }
+    let modes = tensor.layout.sift_flat(coord, true)?;
+    let (other, theirs) = match call.library {
+        Library::Cute if coord.as_leaf().is_none() => (Library::Fly, modes.unwrapped()),
+        _ => (Library::Cute, modes),
+    };
+    if theirs.rank() != layout.rank() {
+        call.note(format!("{}'s slice has another rank: {theirs}", other.name()));
     }
     Ok(tensor.cut(coord, layout)?.into())
 }

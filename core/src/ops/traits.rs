@@ -48,13 +48,14 @@ impl Trait {
     }
 }
 
-fn is_static(value: &Value) -> bool {
+pub(super) fn is_static(value: &Value) -> bool {
     match value {
         Value::Tuple(tuple) => tuple.is_static(),
         Value::Layout(layout) => layout.is_static(),
         Value::Tensor(tensor) => tensor.is_static(),
         Value::Tile(tile) => tile.is_static(),
         Value::List(items) => items.iter().all(is_static),
+        Value::Scalar(scalar) => scalar.int.as_ref().is_some_and(|int| int.as_static().is_some()),
         _ => true,
     }
 }

@@ -81,6 +81,7 @@ fn data(value: &Value) -> Option<Json> {
             "copies": coverage.copies,
         })),
         Value::Subset(set) => {
+            let set = crate::ops::abridged(set);
             let int = |int: &Int| int.as_static().map_or_else(|| json!(int.formula()), Json::from);
             let each =
                 |field: fn(&Stretch) -> &Int| set.dims.iter().map(field).map(int).collect::<Json>();

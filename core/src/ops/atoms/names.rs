@@ -8,7 +8,11 @@ use crate::hardware::nvidia::{self, Named, Parameter, Parameters};
 use crate::ops::{FromValue, Value};
 
 /// Each enum's cases. A case evaluates to its name as text.
-const ENUMS: [(&str, &[&str]); 14] = [
+const ENUMS: [(&str, &[&str]); 15] = [
+    (
+        "AddressSpace",
+        &["Generic", "Global", "Shared", "Register", "generic", "gmem", "smem", "rmem", "tmem"],
+    ),
     ("MmaOperand", &["A", "B", "C", "D"]),
     ("AtomicOp", &["Add", "Max", "Min", "And", "Or", "Inc", "Dec"]),
     ("SyncScope", &["System", "Agent", "Workgroup", "Wavefront", "SingleThread"]),
@@ -50,6 +54,7 @@ pub fn constant(path: &str, template: &[Value]) -> Option<Result<Value>> {
             let atom = given.and_then(|given| nvidia::select_wgmma(&given, name.starts_with('r')));
             return Some(atom.map(|atom| MmaOp(atom).into()));
         }
+        ("ss_smem_selector", _) => return Some(widest_smem_atom(template)),
         ("uint_bit_t", [count]) => return Some(word(1, count)),
         ("uint_byte_t", [count]) => return Some(word(8, count)),
         ("AlignedArray", [Value::Element(element), count]) => {
@@ -107,6 +112,23 @@ fn smem_atom(name: &str, kind: &str, template: &[Value]) -> Result<Value> {
     };
     let (swizzle, layout) = nvidia::smem_atom(kind, element)?;
     Ok(byte_swizzled(swizzle, layout, element)?.into())
+}
+
+/// The atom with the widest swizzle whose lines divide the tile's contiguous extent.
+fn widest_smem_atom(template: &[Value]) -> Result<Value> {
+    let given = parameters(template)?;
+    let (&[element], &[mn, k]) = (&given.elements[..], &given.ints[..]) else {
+        bail!("ss_smem_selector takes a Major, an element type and the tile's two extents")
+    };
+    let (major, extent) = if given.has("MN") { ("MN", mn) } else { ("K", k) };
+    let bits = extent.saturating_mul(element.bits().into());
+    let kinds = [(1024, "SW128"), (512, "SW64"), (256, "SW32"), (128, "INTER")];
+    match kinds.iter().find(|(line, _)| bits % line == 0) {
+        Some((_, kind)) if mn % 8 == 0 && k % 8 == 0 => {
+            smem_atom("", &format!("{major}_{kind}"), &[element.into()])
+        }
+        _ => bail!("no shared-memory atom divides a {mn} x {k} tile of {element}"),
+    }
 }
 
 /// `layout` behind a swizzle that is written on bytes.
