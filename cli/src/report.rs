@@ -1,11 +1,12 @@
 //! Errors and warnings on standard error, each with its `file:line:col` and the guilty text.
 
 use std::io::{self, IsTerminal};
+use std::ops::Range;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::SimpleFile;
+use codespan_reporting::files::{self, Files, SimpleFile};
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use codespan_reporting::term::{self, Config, DisplayStyle};
 use tilescope_core::diagnostic::{Error, Fix, Severity};
@@ -33,8 +34,13 @@ pub fn printable(text: &str) -> String {
 
 /// The fix's label with the text that it would write.
 pub fn describe(fix: &Fix) -> String {
-    let texts: Vec<_> = fix.edits.iter().map(|edit| edit.text.trim()).collect();
-    format!("{}: {}", fix.label, texts.join(" .. "))
+    let texts: Vec<_> =
+        fix.edits.iter().map(|edit| edit.text.trim()).filter(|text| !text.is_empty()).collect();
+    if texts.is_empty() {
+        fix.label.clone()
+    } else {
+        format!("{}: {}", fix.label, texts.join(" .. "))
+    }
 }
 
 /// 1 if any statement failed, else 0.
@@ -86,7 +92,35 @@ impl Reporter {
         let colour =
             if io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
         let mut stream = BufferedStandardStream::stderr(colour);
-        term::emit_to_write_style(&mut stream, &config, &self.file, &diagnostic)?;
+        term::emit_to_write_style(&mut stream, &config, self, &diagnostic)?;
         Ok(io::Write::flush(&mut stream)?)
+    }
+}
+
+impl<'a> Files<'a> for Reporter {
+    type FileId = ();
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.file.name())
+    }
+
+    fn source(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.file.source())
+    }
+
+    fn line_index(&self, (): (), byte: usize) -> Result<usize, files::Error> {
+        self.file.line_index((), byte)
+    }
+
+    fn line_range(&self, (): (), line: usize) -> Result<Range<usize>, files::Error> {
+        self.file.line_range((), line)
+    }
+
+    /// The default goes byte by byte, which is slow for many errors on one long line.
+    fn column_number(&self, (): (), line: usize, byte: usize) -> Result<usize, files::Error> {
+        let before = self.file.source().get(self.line_range((), line)?.start..byte);
+        Ok(1 + before.unwrap_or_default().chars().count())
     }
 }

@@ -77,8 +77,13 @@ fn convert(name: &str, from: Scalar, to: Scalar, a: i64) -> Result<i64> {
         ("extui" | "index_castui", false, false) => to.wrap(from.unsigned(a) as i64),
         ("sitofp", false, true) => to.round(a as f64),
         ("uitofp", false, true) => to.round(from.unsigned(a) as f64),
-        ("fptosi", true, false) => to.wrap(float(a) as i64),
-        ("fptoui", true, false) => to.wrap(float(a) as u64 as i64),
+        ("fptosi" | "fptoui", true, false) => {
+            // Out of range, the result is poison.
+            let (whole, count) = (float(a).trunc(), (1u128 << to.bits()) as f64);
+            let least = if name == "fptosi" { -count / 2.0 } else { 0.0 };
+            ensure!((least..least + count).contains(&whole), "{:?} does not fit in {to}", float(a));
+            to.wrap(if whole < 0.0 { whole as i64 } else { whole as u64 as i64 })
+        }
         ("extf" | "truncf", true, true) => to.round(float(a)),
         ("negf", true, true) => to.round(-float(a)),
         ("bitcast", ..) if from.bits() == to.bits() => from_bits(to, to_bits(from, a)),

@@ -180,6 +180,11 @@ impl<'a> Compiler<'a> {
                     operands,
                 }
             }
+            (Some(("arith", _)), _) if statement.results.len() > 1 => {
+                return Err(error!(
+                    "cannot be run: it has several results, and only arith ops with one can"
+                ));
+            }
             (Some(("tensor", "extract") | ("memref", "load")), [from, indices @ ..]) => {
                 Instruction::Extract {
                     into,

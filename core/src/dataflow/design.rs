@@ -119,7 +119,7 @@ impl Type {
             rest = after;
         }
         let scalar = Scalar::read(rest).ok_or_else(|| {
-            error!("`{text}` is not a scalar with an optional static shape, such as 4x8xf32")
+            error!("`{text}` is not supported: a token is i1 to i64, index, f16, bf16, f32 or f64, with an optional static shape, such as 4x8xf32")
         })?;
         let count = shape.iter().fold(1usize, |count, extent| count.saturating_mul(*extent));
         ensure!(count <= MAX_ELEMENTS, "a token has at most {MAX_ELEMENTS} elements");

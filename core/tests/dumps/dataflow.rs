@@ -138,7 +138,7 @@ fn the_verifier_refuses_each_fault() {
         (
             "%sums:2 = dfg.channel(1) : i32",
             "%sums:2 = dfg.channel(1) : tensor<2xi32>",
-            "not a scalar",
+            "a token is i1 to i64",
         ),
         ("xs = [1, 2,", "xs = [1.5, 2,", "1.5 is not a value of i32"),
     ] {
@@ -207,4 +207,22 @@ fn the_least_number_of_stages_that_hide_a_load_is_exact() {
         assert_eq!(Timeline::new(40, stages, load, compute).end(), load + 40 * compute);
         assert!(Timeline::new(40, stages - 1, load, compute).end() > load + 40 * compute);
     }
+}
+
+#[test]
+fn what_arith_cannot_compute_stops_the_run() {
+    let operator = |input: &str, body: &str| {
+        run(&format!(
+            "// input x = [{input}]\ndfg.operator @o inputs(%x: f32) outputs(%y: i32) {{\n{body}\ndfg.output %r : i32\n}}"
+        ))
+    };
+    let (signed, unsigned) =
+        ("%r = arith.fptosi %x : f32 to i32", "%r = arith.fptoui %x : f32 to i32");
+    assert_eq!(operator("-2147483648, -2.5", signed), "y = [-2147483648, -2]");
+    assert_eq!(operator("2147483648, -0.5", unsigned), "y = [-2147483648, 0]");
+    for (input, body) in [("1e20", signed), ("2147483648", signed), ("-1", unsigned)] {
+        assert!(operator(input, body).contains("does not fit in i32"));
+    }
+    let wide = "%c = arith.constant 1 : i32\n%r, %h = arith.mului_extended %c, %c : i32";
+    assert!(operator("1", wide).contains("several results"));
 }
