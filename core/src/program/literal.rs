@@ -67,13 +67,15 @@ impl<'a> Interpreter<'a> {
     }
 
     /// `tensor<64x64xf16, #blocked>` or `!ttg.memdesc<..>`, with the script's aliases spelled out.
-    pub fn triton_type(&self, written: &str) -> Result<Value> {
+    pub fn triton_type(&mut self, written: &str) -> Result<Value> {
         let text = format!("{}{written}", self.setting.attributes);
         budget::spend(text.len() as u64 + TRITON_STEPS)?;
         let expanded =
             Module::read(&text).expand(Span::new(text.len() - written.len(), text.len()));
         let layout = expanded.and_then(|expanded| triton::read_type(&expanded));
-        Ok(layout.map_err(|error| error!("{error}"))?.into())
+        let layout = layout.map_err(|error| error!("{error}"))?;
+        self.notes.extend(triton::window_note(&layout));
+        Ok(layout.into())
     }
 
     pub fn tile(&mut self, modes: &'a [Expr<'a>], span: Span) -> Result<Found> {

@@ -71,3 +71,17 @@ fn a_materialized_subset_can_be_partitioned_analysed_and_copied() {
         [""; 0]
     );
 }
+
+#[test]
+fn a_long_chain_of_dynamic_tiles_prints_little() {
+    let tile = |n| {
+        format!(
+            "%t{} = gml_st.tile %t{n} [%o] [%s] [%d] : !gml_st.tile<?> to !gml_st.tile<?>\n",
+            n + 1
+        )
+    };
+    let source: String = (0..150).map(tile).collect();
+    assert!(
+        crate::rows(&source).iter().all(|row| row.value().is_some() && row.json().len() < 1500)
+    );
+}

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Row, alike, failure, outcome};
+use super::{Row, alike, failure, fly_names, outcome};
 use crate::algebra::{Element, Int, IntTuple, Leaf};
 use crate::diagnostic::{Error, Fix, Result, Severity, error};
 
@@ -18,11 +18,20 @@ use crate::syntax::mlir::{Attribute, Kind, Module, Operation, Signature, Token};
 const TAKEN_AS_WRITTEN: [&str; 4] =
     ["fly.get_dyn_shared", "fly.make_copy_atom", "fly.make_mma_atom", "fly.recast_iter"];
 
+struct Definition {
+    written: Token,
+    value: Value,
+    /// Where the op that holds it ends.
+    scope_end: usize,
+}
+
 struct Checker<'m, 'r> {
     context: Context,
     /// Each value with its written type. A value knows more than its type does, such as its
     /// offset and its parent, so a use takes it wherever the two written types agree.
-    values: FxHashMap<String, (&'m str, Value)>,
+    values: FxHashMap<String, Definition>,
+    /// Where each op around the current one ends, innermost last.
+    scopes: Vec<usize>,
     /// The values of static types, which need no symbols of their own.
     types: FxHashMap<&'m str, Value>,
     printed: String,
@@ -30,12 +39,31 @@ struct Checker<'m, 'r> {
 }
 
 pub(super) fn check(module: &Module, context: Context, rows: &mut Vec<Row>) {
-    let (values, types, printed) = Default::default();
-    let mut checker = Checker { context, values, types, printed, rows };
+    let (values, scopes, types, printed) = Default::default();
+    let mut checker = Checker { context, values, scopes, types, printed, rows };
     for op in module.ops() {
+        while checker.scopes.pop_if(|end| *end <= op.span().start).is_some() {}
         if op.name().starts_with("fly.") || op.name().starts_with("fly_rocdl.") {
+            let before = checker.rows.len();
             checker.op(op);
-        } else if op.has_region() || op.name().starts_with('^') {
+            if let Some(warning) = fly_names::unknown(op) {
+                if checker.rows.len() == before {
+                    checker.rows.push(Row::new(
+                        op.line(),
+                        op.span(),
+                        None,
+                        outcome(Ok(Value::None)),
+                    ));
+                }
+                checker.rows[before].warnings.push(warning);
+            }
+            continue;
+        }
+        if !checker.values.is_empty() {
+            op.results().iter().for_each(|name| drop(checker.values.remove(name)));
+        }
+        checker.scopes.extend(op.has_region().then(|| op.extent().end));
+        if op.has_region() || op.name().starts_with('^') {
             checker.arguments(op);
         }
     }
@@ -70,23 +98,61 @@ impl<'m> Checker<'m, '_> {
     fn arguments(&mut self, op: Operation<'m>) {
         for (name, written) in op.arguments(op.tokens()) {
             let (span, name) = (name.span().to(written.span()), op.text(name));
+            self.values.remove(name);
             let value = self.read(op, written, name).transpose();
             if let Some(value) = value.filter(|value| !matches!(value, Ok(Value::Scalar(_)))) {
-                self.define(name, op.text(written), &value);
+                self.define(name, written, &value);
                 self.rows.push(Row::new(op.line(), span, Some(name.into()), outcome(value)));
             }
         }
     }
 
-    fn define(&mut self, name: &str, written: &'m str, value: &Result<Value>) {
+    fn define(&mut self, name: &str, written: Token, value: &Result<Value>) {
+        let scope_end = self.scopes.last().copied().unwrap_or(usize::MAX);
         match value {
-            Ok(value) => drop(self.values.insert(name.into(), (written, value.clone()))),
+            Ok(value) => drop(
+                self.values
+                    .insert(name.into(), Definition { written, value: value.clone(), scope_end }),
+            ),
             Err(_) => drop(self.values.remove(name)),
         }
     }
 
+    /// Refuses an operand whose written type is not the one that it was defined with.
+    fn check_operands(&mut self, op: Operation<'m>, signature: &Signature) -> Result<()> {
+        if op.operands().count() != signature.operands.len() {
+            return Ok(());
+        }
+        for (name, &used) in op.operands().zip(&signature.operands) {
+            let differs = |known: &&Definition| {
+                known.scope_end > op.span().start && op.text(known.written) != op.text(used)
+            };
+            let Some(defined) = self.values.get(name).filter(differs).map(|known| known.written)
+            else {
+                continue;
+            };
+            let mut spelled = |written| {
+                Ok::<_, Error>(self.read(op, written, name)?.map(|value| value.to_string()))
+            };
+            if let (Some(right), Some(text)) = (spelled(defined)?, spelled(used)?)
+                && right != text
+            {
+                // Either type may be the wrong one, so later uses are not blamed too.
+                self.values.remove(name);
+                let fix = Fix::replace("Write the defined type", used.span(), op.text(defined));
+                return Err(error!("uses {name} as {text}, but it is defined as {right}")
+                    .at(used.span())
+                    .with_fix(fix));
+            }
+        }
+        Ok(())
+    }
+
     fn op(&mut self, op: Operation<'m>) {
         let (names, signature) = (op.results(), op.signature());
+        if let Err(error) = self.check_operands(op, &signature) {
+            return self.refuse(op, &names, &signature, error);
+        }
         let entry = ops::find_mlir(op.name()).filter(|_| !TAKEN_AS_WRITTEN.contains(&op.name()));
         let inferred =
             entry.map_or(Ok(None), |entry| match self.infer(op, entry, &signature, true) {
@@ -118,7 +184,7 @@ impl<'m> Checker<'m, '_> {
                 None => self.written(op, written, &name).transpose(),
             };
             let Some(value) = value else { continue };
-            self.define(&name, op.text(written), &value);
+            self.define(&name, written, &value);
             let mut row = Row::new(op.line(), op.span(), Some(name), outcome(value));
             if let Some((answer, entry)) =
                 inferred.as_mut().zip(entry).filter(|_| row.value().is_some())
@@ -156,7 +222,7 @@ impl<'m> Checker<'m, '_> {
                 && let Some(operand) = operands.next()
             {
                 let known = match self.values.get(operand) {
-                    Some((_, Value::Scalar(scalar))) => scalar.int.clone(),
+                    Some(Definition { value: Value::Scalar(scalar), .. }) => scalar.int.clone(),
                     _ => None,
                 };
                 let known = known.filter(|known| known.to_string() == int.to_string());
@@ -189,8 +255,8 @@ impl<'m> Checker<'m, '_> {
                     let known = self
                         .values
                         .get(text)
-                        .filter(|known| with_values && known.0 == op.text(written));
-                    match known.map(|known| known.1.clone()) {
+                        .filter(|known| with_values && op.text(known.written) == op.text(written));
+                    match known.map(|known| known.value.clone()) {
                         Some(value) => positional.push(value),
                         None => match self.read(op, written, text)? {
                             Some(value) => positional.push(value),
@@ -247,8 +313,8 @@ impl<'m> Checker<'m, '_> {
         if alike(&text, right) {
             return Ok(value.clone());
         }
-        let mut error = if answer.library_answer.as_ref().is_some_and(|theirs| alike(theirs, &text))
-        {
+        let theirs = answer.library_answer.as_ref().unwrap_or(right);
+        let mut error = if alike(theirs, &text) || alike(&wrapped(theirs), &text) {
             let mut known = op.error(format_args!(
                 "has one of FlyDSL's known wrong answers as its type; the right type is {right}"
             ));
@@ -260,6 +326,17 @@ impl<'m> Checker<'m, '_> {
         error.span = Some(written.span());
         Err(error.with_fix(Fix::replace("Write the inferred type", written.span(), right)))
     }
+}
+
+/// A type with each int cut to 32 bits, as FlyDSL computes it.
+fn wrapped(text: &str) -> String {
+    let is_digit = |letter: char| letter.is_ascii_digit() || letter == '-';
+    let wrap = |piece: &str| {
+        let rest = piece.trim_start_matches(is_digit);
+        let int = piece[..piece.len() - rest.len()].parse::<i64>();
+        int.map_or_else(|_| piece.into(), |int| format!("{}{rest}", int as i32))
+    };
+    text.split_inclusive(|letter| !is_digit(letter)).map(wrap).collect()
 }
 
 /// An attribute as the operand that a script would pass.

@@ -2,6 +2,7 @@
 
 mod dataflow;
 mod fly;
+mod fly_names;
 mod sets;
 mod triton;
 
@@ -66,11 +67,14 @@ fn implied_target(text: &str) -> Target {
         ("fly_rocdl.gfx1250", "gfx1250"),
         ("fly_rocdl.gfx120", "gfx1201"),
         ("fly_rocdl.gfx11", "gfx1100"),
-        ("amd_wmma", "gfx1201"),
-        ("amd_mfma", "gfx942"),
         ("fly_rocdl.", "gfx942"),
     ];
     let used = || families.iter().find(|(mark, _)| head.contains(mark))?.1.parse().ok();
     let prefixes = [("\"cuda:", "sm"), ("\"hip:", ""), ("chip = \"", "")];
-    prefixes.into_iter().find_map(named).or_else(used).unwrap_or_default()
+    prefixes
+        .into_iter()
+        .find_map(named)
+        .or_else(used)
+        .or_else(|| crate::syntax::triton::target(head))
+        .unwrap_or_default()
 }

@@ -59,7 +59,7 @@ fn row(line: usize, span: Span, name: Option<String>, layout: Result<LinearLayou
         Some(cute) => format!("as a CuTe thread/value layout: {cute}"),
         None => "no CuTe layout equals it, because its bases XOR into one another".into(),
     });
-    let notes = cute.into_iter().collect();
+    let notes = layout.iter().filter_map(triton::window_note).chain(cute).collect();
     let value = layout.map(Into::into).map_err(|error| error.at(span));
     Row { notes, ..Row::new(line, span, name, outcome(value)) }
 }

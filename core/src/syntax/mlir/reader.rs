@@ -10,6 +10,7 @@ use super::operation::{Children, Operation};
 use crate::diagnostic::{Error, Result, Span, budget, ensure, error};
 
 const MAX_REGION_DEPTH: usize = 64;
+const MAX_ALIAS_DEPTH: usize = 64;
 /// The longest type, in bytes, once its aliases are spelled out.
 const MAX_EXPANSION: usize = 1 << 16;
 
@@ -80,12 +81,19 @@ impl<'a> Module<'a> {
             return Ok(text.into());
         }
         let mut expanded = String::new();
-        let spelled = self.spell(text, span.start, &mut expanded, 0);
+        let spelled = self.spell(text, span.start, &mut expanded, &mut Vec::new());
         budget::spend(expanded.len() as u64 / 4).and(spelled).map_err(|error| error.at(span))?;
         Ok(expanded.into())
     }
 
-    fn spell(&self, mut text: &str, place: usize, out: &mut String, depth: usize) -> Result<()> {
+    /// `within` holds the aliases that are being spelled out.
+    fn spell(
+        &self,
+        mut text: &'a str,
+        place: usize,
+        out: &mut String,
+        within: &mut Vec<&'a str>,
+    ) -> Result<()> {
         while let Some(sigil) = text.find(['#', '!']) {
             let is_name = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
             let rest = text[sigil + 1..].trim_start_matches(is_name);
@@ -93,10 +101,16 @@ impl<'a> Module<'a> {
             out.push_str(&text[..sigil]);
             match self.definitions.get(name) {
                 Some(spans) => {
-                    ensure!(depth < 16, "the alias {name} is defined through itself");
+                    ensure!(!within.contains(&name), "the alias {name} is defined through itself");
+                    ensure!(
+                        within.len() < MAX_ALIAS_DEPTH,
+                        "aliases are nested deeper than the limit of {MAX_ALIAS_DEPTH}"
+                    );
                     let before = spans.partition_point(|span| span.start <= place);
                     let span = spans[before.saturating_sub(1)];
-                    self.spell(&self.text[span.range()], place, out, depth + 1)?;
+                    within.push(name);
+                    self.spell(&self.text[span.range()], place, out, within)?;
+                    within.pop();
                 }
                 None => out.push_str(name),
             }

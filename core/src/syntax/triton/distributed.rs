@@ -57,7 +57,18 @@ fn bases(encoding: Encoding, shape: &[i64]) -> Result<([Bases; 3], Bases)> {
         }
         _ => split_cluster(shape, encoding.cluster(rank)?),
     };
-    let (mut tiling, order) = tile(encoding, if mfma { shape } else { &share })?;
+    let (mut tiling, mut order) = tile(encoding, if mfma { shape } else { &share })?;
+    let written = if encoding.kind == "linear" {
+        encoding.bases(&["register"], Some(rank))?
+    } else {
+        Vec::new()
+    };
+    let moves = |basis: &Vec<i64>| basis.iter().position(|&at| at != 0);
+    // A `linear` tile repeats first along the dimensions that its registers move in.
+    for dim in written.iter().rev().filter_map(moves) {
+        order.retain(|&other| other != dim);
+        order.insert(0, dim);
+    }
     tiling.fit(&share, &order)?;
     let mut inputs = [Register, Lane, Warp].map(|input| tiling.take(input));
     if encoding.kind == "blocked" {
@@ -66,6 +77,9 @@ fn bases(encoding: Encoding, shape: &[i64]) -> Result<([Bases; 3], Bases)> {
     if encoding.kind != "linear" {
         return Ok((inputs, block));
     }
+    // A register outside the tensor is dropped, whereas a lane or a warp there holds a copy.
+    let mut written = written.iter();
+    inputs[0].retain(|basis| written.next().and_then(moves).is_none() || moves(basis).is_some());
     let blocks = encoding.bases(&["block"], Some(rank))?.len();
     let block = inputs[2].split_off(inputs[2].len() - blocks);
     Ok((inputs, block))

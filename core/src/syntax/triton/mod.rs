@@ -10,6 +10,7 @@ use encoding::Encoding;
 use super::mlir::Attribute;
 use crate::algebra::{Element, LinearLayout};
 use crate::diagnostic::{Result, ensure, error};
+use crate::hardware::Target;
 
 const MAX_RANK: usize = 8;
 /// The most bits in an element's index, and the most bases of one layout.
@@ -26,10 +27,21 @@ pub fn with_layout(text: &str) -> Option<&str> {
 /// Reads `tensor<128x64xf16, #..>` or `!ttg.memdesc<128x64xf16, #.., ..>`, with no aliases left.
 pub fn read_type(text: &str) -> Result<LinearLayout> {
     let malformed = || error!("expected a shape, an element type and a layout in this type");
+    // Cleaning has made `* ` of a typographic `×`.
+    let text = &text.replace("* ", "x");
     let (_, fields) = text.split_once('<').ok_or_else(malformed)?;
     let (shaped, attribute) = fields.split_once('#').ok_or_else(malformed)?;
-    let (mut shape, element) = extents(shaped.trim_end_matches([',', ' ']));
+    let shaped = shaped.trim_end_matches([',', ' ']);
+    let (window, element) = extents(shaped);
     ensure!(!element.starts_with('?'), "a layout needs a static shape, but this one has a `?`");
+    ensure!(
+        !window.is_empty()
+            && (element.starts_with('!') || element == "index" || !element.contains('x')),
+        "a layout needs a shape of integers, such as 128x64xf16, but this type has `{shaped}`"
+    );
+    let mut shape = allocation(text).unwrap_or_else(|| window.clone());
+    let fits = window.iter().rev().zip(shape.iter().rev()).all(|(part, whole)| part <= whole);
+    ensure!(fits, "the view {shaped} is larger than its allocation");
     let element = if element.starts_with("!tt.ptr") { "i64" } else { element };
 
     let attribute = Attribute::read_first(&format!("#{attribute}"), &[',', '>'])?;
@@ -42,6 +54,16 @@ pub fn read_type(text: &str) -> Result<LinearLayout> {
     // A shared buffer's leading dimensions count its copies, which all have one layout.
     if encoding.is_shared() && shape.len() > rank {
         shape.drain(..shape.len() - rank);
+    }
+    // So does the length of an array of barriers, which has one for each stage.
+    if let [stages, rest @ ..] = &mut shape[..]
+        && encoding.is_shared()
+        && element == "i64"
+        && *stages > 0
+        && stages.count_ones() > 1
+        && rest.iter().all(|&extent| extent == 1)
+    {
+        *stages = 1;
     }
     ensure!(shape.len() == rank, "the shape has rank {}, but its layout has {rank}", shape.len());
     build(text.into(), shape, Element::from_mlir(element), encoding)
@@ -61,6 +83,42 @@ pub fn read_attribute(text: &str) -> Result<Option<LinearLayout>> {
     }?;
     let extents: String = shape.iter().map(|extent| format!("{extent}x")).collect();
     build(format!("tensor<{extents}f16, {text}>"), shape, Some(Element::F16), encoding).map(Some)
+}
+
+/// The shape that ends the type of a view, as in `..., mutable, 64x64>`. The layout is that of the
+/// whole allocation.
+fn allocation(text: &str) -> Option<Vec<i64>> {
+    let (_, last) = text.trim_end().strip_suffix('>')?.rsplit_once(',')?;
+    last.split('x').map(|extent| extent.trim().parse().ok()).collect()
+}
+
+/// A note for a view that is only a part of the buffer that its layout describes.
+pub fn window_note(layout: &LinearLayout) -> Option<String> {
+    allocation(&layout.text)?;
+    let window = extents(layout.text.split_once('<')?.1).0;
+    let window = &window[window.len().saturating_sub(layout.shape.len())..];
+    let is_part =
+        window.iter().rev().zip(layout.shape.iter().rev()).any(|(part, whole)| part < whole);
+    is_part.then(|| format!(
+"this view is a {window:?} window of the {:?} buffer shown; its type does not say where it starts", layout.shape))
+}
+
+/// The target of the first matrix layout in `text`, by its version.
+pub fn target(text: &str) -> Option<Target> {
+    use Target::*;
+    let kinds: [(&str, &[Target], Target); 3] = [
+        (".amd_mfma<", &[Gfx908, Gfx90a, Gfx942, Gfx950], Gfx942),
+        (".amd_wmma<", &[Gfx1100, Gfx1201, Gfx1250], Gfx1201),
+        (".nvidia_mma<", &[Sm70, Sm80, Sm90], Sm90),
+    ];
+    let found = kinds.iter().filter_map(|kind| Some((text.find(kind.0)?, kind)));
+    let (at, &(_, versions, usual)) = found.min_by_key(|found| found.0)?;
+    let by_version = || {
+        let (_, field) = text[at..].split('}').next()?.split_once("version")?;
+        let digit = field.bytes().find(u8::is_ascii_digit)?;
+        versions.get(usize::from(digit.checked_sub(b'1')?)).copied()
+    };
+    Some(by_version().unwrap_or(usual))
 }
 
 fn extents(mut text: &str) -> (Vec<i64>, &str) {
