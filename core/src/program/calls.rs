@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::evaluation::Origin;
 use super::interpreter::{Interpreter, read};
 use super::names::Path;
+use super::operators::Nature;
 use super::rewrite::Proposal;
 use super::scope::Found;
 use crate::algebra::{Element, Pointer, Space};
@@ -75,7 +76,8 @@ impl<'a> Interpreter<'a> {
             });
         }
         let origin = Some(Rc::new(Origin { op: op.name.into(), operands: answer.operands }));
-        let found = Found { library, origin, ..self.found(answer.value, span)? };
+        let nature = Nature::of_result(op.name, library, self.setting.language);
+        let found = Found { library, origin, nature, ..self.found(answer.value, span)? };
         if library == Library::Cute && op.name.ends_with("make_smem_layout_atom") {
             self.unsure = Some(found.clone());
         }
@@ -215,6 +217,9 @@ impl<'a> Interpreter<'a> {
         if TRANSPARENT.contains(&&*name) {
             let shown = self.items(shown.filter(|value| !matches!(value.form, Form::Text(_))));
             Some(shown.and_then(|mut shown| match shown.len() {
+                1 if matches!(&*name, "tuple" | "list") => {
+                    Ok(Found { nature: Nature::Sequence, ..shown.remove(0) })
+                }
                 1 => Ok(shown.remove(0)),
                 0 => self.found(Value::None, self.statement),
                 _ => self.found(

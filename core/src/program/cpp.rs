@@ -184,6 +184,12 @@ impl<'a> Interpreter<'a> {
                 let pointer = operands.remove(0);
                 operands.insert(0, self.recast_pointer(template.remove(0), pointer, span)?);
             }
+            ("make_rmem_tensor", 1) if operands.len() == 2 => {
+                operands = vec![
+                    self.invoke("make_layout", Library::Cute, operands, span)?,
+                    template.remove(0),
+                ];
+            }
             (_, 1..) if has("mode") => {
                 let at = template[0].span.to(template[template.len() - 1].span);
                 keywords.push((

@@ -1,5 +1,6 @@
 //! Gives an expression its value. Literals, names, calls and templates each have their own file.
 
+use super::operators::Nature;
 use super::rewrite::Proposal;
 use super::scope::{Found, Scope};
 use super::script::Memo;
@@ -10,7 +11,7 @@ use crate::ops::{Context, FromValue, Library, MAX_NODES, Value};
 use crate::syntax::{Expr, Form, Language, Pattern, Statement, Symbols, is_triton_type};
 
 /// What a node of an expression costs, in steps.
-const NODE_STEPS: u64 = 4;
+pub(super) const NODE_STEPS: u64 = 4;
 /// What a mode of a large value costs, which bounds the memory that a script can fill.
 const MODE_STEPS: u64 = 50;
 const SMALL_VALUE: usize = 64;
@@ -39,7 +40,7 @@ pub(super) struct Interpreter<'a> {
     /// A swizzled layout whose text does not tell bytes from elements.
     pub unsure: Option<Found>,
     pub fleeting: bool,
-    remark: Option<usize>,
+    pub remark: Option<usize>,
     pub symbols: Symbols<'a>,
 }
 
@@ -57,7 +58,7 @@ impl<'a> Interpreter<'a> {
             remark: None,
             symbols: Symbols::new(setting.prefix),
         };
-        let result = match (&statement.value, &statement.targets[..]) {
+        let mut result = match (&statement.value, &statement.targets[..]) {
             (Err(error), _) => Err(error.clone()),
             (
                 Ok(Expr { form: Form::Dynamic { divisibility, wide }, span, .. }),
@@ -67,7 +68,11 @@ impl<'a> Interpreter<'a> {
                 .eval(expr)
                 .and_then(|found| this.found(found.value.clone(), expr.span).and(Ok(found))),
         };
-        if let Ok(found) = &result {
+        if let (Ok(found), Ok(expr)) = (&mut result, &statement.value) {
+            found.nature = match setting.text[statement.span.start..].starts_with("#define") {
+                true => found.nature.of_macro(expr, &setting.text[expr.span.range()]),
+                false => found.nature.enclosed(),
+            };
             this.explain_units(&found.value);
         }
         let Self { notes, proposals, remark, fleeting, .. } = this;
@@ -94,7 +99,7 @@ impl<'a> Interpreter<'a> {
         let value = value.into();
         let modes = value.check_size().map_err(|error| error.at(span))?;
         budget::spend(modes.saturating_sub(SMALL_VALUE) as u64 * MODE_STEPS)?;
-        Ok(Found { value, span, library: self.library(), origin: None })
+        Ok(Found { value, span, library: self.library(), origin: None, nature: Nature::Unknown })
     }
 
     /// The value of `expr`, which must be a `T`.
@@ -124,7 +129,15 @@ impl<'a> Interpreter<'a> {
                 .and_then(|holds: bool| self.eval(if holds { chosen } else { other })),
             _ => self.plain(expr).and_then(|value| self.found(value, span)),
         };
-        found.map(|found| Found { span, ..found }).map_err(|error| error.at(span))
+        let found = found.map_err(|error| error.at(span))?;
+        let nature = match &expr.form {
+            Form::Name(_) => found.nature,
+            Form::Tuple(_) => Nature::Sequence,
+            Form::Index(_, index) if matches!(index.form, Form::Range(..)) => Nature::Sequence,
+            Form::Type(_) => Nature::Arithmetic,
+            _ => found.nature.enclosed(),
+        };
+        Ok(Found { span, nature, ..found })
     }
 
     /// The forms that call no op.
@@ -196,7 +209,9 @@ impl<'a> Interpreter<'a> {
         let head = self.eval(head)?;
         let Form::Range(first, end) = &index.form else {
             let index = self.eval(index)?;
-            return self.invoke("[]", self.library_of(&head), vec![head, index], span);
+            let nature = matches!(head.value, Value::Tuple(_)).then_some(head.nature);
+            let found = self.invoke("[]", self.library_of(&head), vec![head, index], span)?;
+            return Ok(Found { nature: nature.unwrap_or(found.nature), ..found });
         };
         let items = match &head.value {
             Value::Tuple(_) | Value::List(_) => head.value.items(),
@@ -212,68 +227,6 @@ impl<'a> Interpreter<'a> {
         };
         let (first, end) = (bound(first, 0)?, bound(end, count)?);
         self.found(Value::tuple(items[first..end.max(first)].to_vec()), span)
-    }
-
-    fn unary(&mut self, operator: &str, operand: &'a Expr<'a>, span: Span) -> Result<Found> {
-        let operand = self.eval(operand)?;
-        match operator {
-            "not" => self.found(!read::<bool>(&operand)?, span),
-            "~" => self.invoke("-", self.library(), vec![self.found(-1, span)?, operand], span),
-            _ => self.invoke("neg", self.library(), vec![operand], span),
-        }
-    }
-
-    fn binary(
-        &mut self,
-        operator: &str,
-        at: Span,
-        left: &'a Expr<'a>,
-        right: &'a Expr<'a>,
-        span: Span,
-    ) -> Result<Found> {
-        let left = self.eval(left)?;
-        if matches!(operator, "and" | "or") {
-            return if read::<bool>(&left)? == (operator == "and") {
-                self.eval(right)
-            } else {
-                Ok(left)
-            };
-        } else if operator == "//" {
-            self.divides(&left, at)?;
-        }
-        let right = self.eval(right)?;
-        let fixed = |found: &Found| Int::from_value(&found.value).ok()??.as_static();
-        match (operator, self.setting.language, fixed(&left).zip(fixed(&right))) {
-            ("//", ..) => self.divides(&right, at)?,
-            ("/", Language::Python, Some((a, b)))
-                if a.checked_rem(b).is_some_and(|rest| rest != 0) =>
-            {
-                let fix = crate::diagnostic::Fix::replace("Round down", at, "//");
-                return Err(error!("{a} / {b} is not an integer; `//` rounds down").with_fix(fix));
-            }
-            // C's remainder has the sign of the dividend.
-            ("%", Language::Cpp, Some((a, b))) if let Some(rest) = a.checked_rem(b) => {
-                return self.found(rest, span);
-            }
-            _ => {}
-        }
-        let library = self.library_of(&left);
-        // In arithmetic, a truth value counts as 0 or 1.
-        let number = |found: Found| match found.value {
-            Value::Bool(truth) => Found { value: i64::from(truth).into(), ..found },
-            _ => found,
-        };
-        self.invoke(operator, library, vec![number(left), number(right)], span)
-    }
-
-    /// Stops, to have the statement read again, if `operand` shows the `//` to start a comment.
-    fn divides(&mut self, operand: &Found, slashes: Span) -> Result<()> {
-        if Int::from_value(&operand.value)?.is_none() {
-            budget::spend((self.statement.end - self.statement.start) as u64 * NODE_STEPS)?;
-            self.remark = Some(slashes.start);
-            return Err(error!("`//` divides only integers"));
-        }
-        Ok(())
     }
 }
 

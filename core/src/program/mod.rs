@@ -10,6 +10,8 @@ mod json;
 mod kernels;
 mod literal;
 mod names;
+mod operators;
+mod preprocess;
 mod printout;
 mod rewrite;
 mod scope;

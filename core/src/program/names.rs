@@ -1,7 +1,9 @@
 //! What a name means: a variable first, then a built-in of the library that its prefix picks.
 
 use super::interpreter::Interpreter;
+use super::operators::Nature;
 use super::scope::Found;
+use crate::algebra::Pointer;
 use crate::diagnostic::{Result, Span, error};
 use crate::ops::{self, Library, Op, Value};
 use crate::syntax::{Expr, Form};
@@ -12,7 +14,7 @@ const CUTE_MODULES: &[&str] =
 /// Modules whose name may be left off, and that pick no library.
 const OTHER_MODULES: &[&str] = &[
     "std", "ir", "math", "expr", "cdna3", "cdna4", "cdna5", "GMMA", "UMMA", "SM90", "SM100",
-    "SM120",
+    "SM120", "detail",
 ];
 
 /// A name without the aliases of `import .. as`, and the library that its prefix picks.
@@ -151,8 +153,13 @@ impl<'a> Interpreter<'a> {
             (_, Some(op)) => {
                 self.apply(op, self.library_of(&receiver), vec![receiver], Vec::new(), span)
             }
-            // `decltype(size(a))::value`, `fx.Float16.ir_type`, `a.shape.unpack()`
-            ("value" | "type" | "ir_type" | "unpack", None) => Ok(receiver),
+            // CuTe's raw address, which no swizzle acts on.
+            ("get", None) if let Value::Pointer(pointer) = &receiver.value => {
+                self.found(Pointer { swizzle: None, ..Pointer::clone(pointer) }, span)
+            }
+            ("unpack" | "to_py_value", None) => Ok(Found { nature: Nature::Sequence, ..receiver }),
+            // `decltype(size(a))::value`, `fx.Float16.ir_type`
+            ("value" | "type" | "ir_type", None) => Ok(receiver),
             _ => Err(self.unknown_member(&receiver.value, name, at)),
         }
     }
@@ -164,6 +171,8 @@ fn cute_constant(name: &str) -> Option<Value> {
         "_" | "X" | "Underscore" => Value::None,
         "LayoutLeft" | "GenColMajor" => "LayoutLeft".into(),
         "LayoutRight" | "GenRowMajor" => "LayoutRight".into(),
+        // An MMA's descriptor counts in units of 16 bytes, and is no address.
+        "DescriptorIterator" => 0.into(),
         "true_type" => true.into(),
         "false_type" => false.into(),
         _ => name.strip_prefix('_')?.replace('m', "-").parse::<i64>().ok()?.into(),

@@ -1,14 +1,16 @@
 //! The variables of a script.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::evaluation::Origin;
+use super::operators::Nature;
 use crate::diagnostic::{Result, Severity, Span, error};
 use crate::ops::{Library, Value};
-use crate::syntax::Pattern;
+use crate::syntax::{Owner, Pattern};
 
 /// A value, with where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +20,7 @@ pub(super) struct Found {
     /// Whose meaning its methods and subscripts have.
     pub library: Library,
     pub origin: Option<Rc<Origin>>,
+    pub nature: Nature,
 }
 
 #[derive(Default)]
@@ -26,6 +29,12 @@ pub(super) struct Scope {
     variables: FxHashMap<String, Result<Found, Severity>>,
     /// For the last part of each name, a hash of all that led to its value.
     versions: FxHashMap<String, u64>,
+    /// For each name last bound in a struct, where that struct ends.
+    members: FxHashMap<String, u64>,
+    /// The variables that members hide, each with the offset at which it is back.
+    hidden: Vec<(usize, String, Result<Found, Severity>)>,
+    /// How many unknown names have been reported.
+    pub unknowns: Cell<usize>,
 }
 
 impl Scope {
@@ -71,6 +80,37 @@ impl Scope {
             }
         }
         result
+    }
+
+    /// Before `name` is bound at `offset`: a member hides an outer variable only within its struct.
+    pub fn declare(&mut self, name: &str, owner: Option<Owner>, offset: usize) {
+        let Some(owner) = owner else {
+            self.members.remove(name);
+            return;
+        };
+        let end = self.members.insert(name.into(), owner.end as u64);
+        let is_outer = end.is_none_or(|end| end > offset as u64 && end != owner.end as u64);
+        if let Some(outer) = self.variables.get(name).filter(|_| is_outer) {
+            self.hidden.push((owner.end, name.into(), outer.clone()));
+        }
+    }
+
+    /// After the member `name` is bound: it also goes by `Owner::name`.
+    pub fn qualify(&mut self, name: &str, owner: Owner) {
+        if let Some(value) = self.variables.get(name).cloned() {
+            self.variables.insert(format!("{}.{name}", owner.name), value);
+        }
+    }
+
+    /// Brings back what the structs that end before `offset` hid.
+    pub fn reach(&mut self, offset: usize) {
+        while let Some((_, name, value)) = self.hidden.pop_if(|hidden| hidden.0 < offset) {
+            self.members.remove(&name);
+            self.versions
+                .entry(name.clone())
+                .and_modify(|version| *version = version.wrapping_add(1));
+            self.variables.insert(name, value);
+        }
     }
 
     fn unpack(&mut self, target: &Pattern, found: &Found) -> Result<()> {

@@ -28,6 +28,9 @@ const ACTIONS: &[&str] = &[
 /// What comparing a typo with one name costs, in steps.
 const COMPARISON_STEPS: u64 = 2;
 
+/// How many unknown names of a script get fixes, since each search covers every variable.
+const MAX_HINTS: usize = 200;
+
 impl<'a> Interpreter<'a> {
     /// The error for the name `expr`, which is `called` or else used as a value.
     pub fn unknown(&mut self, expr: &Expr<'a>, called: bool) -> Error {
@@ -43,6 +46,9 @@ impl<'a> Interpreter<'a> {
             return not_run(written, expr.span);
         }
         let mut error = error!("unknown name `{written}`").at(expr.span);
+        if self.scope.unknowns.replace(self.scope.unknowns.get() + 1) >= MAX_HINTS {
+            return error;
+        }
         if let Some(meant) = self.nearest(&parts, called) {
             error.message += &format!("; did you mean `{meant}`?");
             error.fixes.push(Fix::replace(format!("Write `{meant}`"), at, meant));

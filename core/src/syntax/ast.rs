@@ -18,6 +18,18 @@ pub struct Statement<'a> {
     pub targets: Vec<Pattern>,
     pub value: Result<Expr<'a>>,
     pub notes: Vec<String>,
+    /// The innermost struct or namespace around it.
+    pub owner: Option<Owner<'a>>,
+    /// Whether it is a parameter in a heading, which is passed over if it has no value.
+    pub is_parameter: bool,
+}
+
+/// A C++ struct or namespace.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner<'a> {
+    pub name: &'a str,
+    /// The offset of its closing brace.
+    pub end: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -178,7 +178,12 @@ impl<'a> Reader<'a> {
                 let stopped = match marks {
                     ">" | ">>" | ">=" => stops.angle,
                     "|" => stops.bar,
-                    ":" => stops.colon,
+                    // `print_tensor` ends its heading with a colon.
+                    ":" => {
+                        stops.colon
+                            || (self.ahead(1).indent.is_some()
+                                && matches!(left.form, Form::Layout(..) | Form::Compose(_)))
+                    }
                     // The `*` or `&` of a type, as in `cast<half_t*>`.
                     "*" | "&" => {
                         stops.angle && matches!(self.ahead(1).kind, Kind::Mark(b'>' | b','))
@@ -202,15 +207,19 @@ impl<'a> Reader<'a> {
     /// Whether the `//` at the cursor may divide `left`. Evaluation has the last word.
     fn divides(&self, left: &Expr) -> bool {
         let in_python = match self.place.evidence {
-            Evidence::Python => true,
             // `n = m // 2;` is Python with a stray semicolon.
-            Evidence::Semicolon => {
+            Evidence::Python | Evidence::Semicolon => true,
+            Evidence::Cpp if self.marked || self.token(self.start.at).kind == Kind::Define => false,
+            // A mark may be yet to come, if the brackets close on a later line.
+            Evidence::Cpp => {
                 let line = self.tokens[self.place.at + 1..]
                     .iter()
                     .take_while(|token| token.indent.is_none());
-                line.take(MAX_NESTING).any(|token| token.kind == Kind::Mark(b';'))
+                self.open.is_empty()
+                    || line
+                        .take(MAX_NESTING)
+                        .any(|token| matches!(token.kind, Kind::Mark(b')' | b']')))
             }
-            Evidence::Cpp => false,
         };
         in_python
             && !self.marks_at(self.place.at + 1, "==")
@@ -236,6 +245,13 @@ impl<'a> Reader<'a> {
             Kind::Mark(b'~') => ("~", UNARY),
             Kind::Mark(b'!') => ("not", UNARY),
             Kind::Name if self.word() == "not" => ("not", NOT),
+            Kind::Mark(b'(') if let Some(after) = self.after_cast() => {
+                let type_at = self.place.at + 1;
+                self.mark(Evidence::Cpp);
+                self.advance(after - self.place.at);
+                let pointer = self.nested(|reader| reader.unary(stops))?;
+                return self.cast(token.span.start, type_at, pointer);
+            }
             _ => {
                 let primary = self.primary()?;
                 return self.postfix(primary);

@@ -115,7 +115,9 @@ fn class(kind: Kind, word: &str, next: &Token) -> TokenClass {
         Kind::Number | Kind::Mark(b'?') => TokenClass::Number,
         Kind::Open if word.starts_with('/') => TokenClass::Comment,
         Kind::Type => TokenClass::Type,
-        Kind::Open if word.starts_with(['!', 't']) => TokenClass::Type,
+        Kind::Open if word.starts_with(['!', 't']) || word.starts_with(char::is_uppercase) => {
+            TokenClass::Type
+        }
         Kind::Text | Kind::Open => TokenClass::Text,
         Kind::Define => TokenClass::Keyword,
         Kind::Name if KEYWORDS.contains(&word) => TokenClass::Keyword,

@@ -1,6 +1,6 @@
 //! One lexer for every spelling. It never fails: what it cannot read becomes a `Stray` token.
 
-use super::content::is_triton_type;
+use super::content::{is_triton_type, printed_class};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,7 +8,7 @@ pub(super) enum Kind {
     Name,
     Number,
     Text,
-    /// A whole MLIR type, `!fly.layout<..>`.
+    /// A whole MLIR type, `!fly.layout<..>`, or FlyDSL's print of one, `Layout<8:1>`.
     Type,
     /// One character. The parser joins `<<` and its like, since `>>` may close two templates.
     Mark(u8),
@@ -78,6 +78,10 @@ pub(super) fn lex(text: &str, dump: bool) -> (Vec<Token>, Vec<Span>) {
         match kind {
             Some(kind) => {
                 let glued = tokens.last().is_some_and(|last| last.span.end == at);
+                let is_printed = kind == Kind::Text
+                    && byte == b'f'
+                    && matches!(&tokens[..], [.., name, open]
+    if open.kind == Kind::Mark(b'(') && matches!(&text[name.span.range()], "print" | "printf"));
                 tokens.push(Token {
                     kind,
                     span,
@@ -85,6 +89,9 @@ pub(super) fn lex(text: &str, dump: bool) -> (Vec<Token>, Vec<Span>) {
                     indent: line_start.take().map(|start| at - start),
                     glued,
                 });
+                if is_printed {
+                    super::fields::split(text, &mut tokens);
+                }
             }
             None => comments.push(span),
         }
@@ -119,6 +126,7 @@ fn token(rest: &str) -> (Kind, usize) {
         [b'"' | b'\'', ..] => string(rest, 0),
         [b'f' | b'r', b'"' | b'\'', ..] => string(rest, 1),
         [b't', ..] if is_triton_type(rest) => angled(rest, "tensor".len()),
+        [b'A'..=b'Z', ..] if let Some(class) = printed_class(rest) => angled(rest, class.len()),
         [b'!', ..] if let Some(found) = mlir_type(rest) => found,
         [byte, ..] if byte.is_ascii_punctuation() && *byte != b'_' => (Kind::Mark(*byte), 1),
         _ => match word_length(rest) {

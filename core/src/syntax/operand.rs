@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             Kind::Text => {
                 self.bump();
                 let quoted = text.trim_start_matches(['f', 'r']);
-                Form::Text(quoted.trim_matches(char::from(quoted.as_bytes()[0])))
+                Form::Text(quoted.trim_matches(quoted.chars().next().unwrap_or('"')))
             }
             Kind::Type => {
                 self.bump();
@@ -117,6 +117,7 @@ impl<'a> Reader<'a> {
             [b'0', b'x' | b'X', _, ..] => (&plain[2..], 16),
             [b'0', b'b' | b'B', _, ..] => (&plain[2..], 2),
             [b'0', b'o', _, ..] => (&plain[2..], 8),
+            [b'0', b'0'..=b'9', ..] => (&plain[1..], 8),
             _ => (&plain[..], 10),
         };
         let digits = digits.trim_end_matches(['u', 'U', 'l', 'L']);

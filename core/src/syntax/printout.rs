@@ -39,7 +39,9 @@ impl<'a> Reader<'a> {
         let (at, name) = (self.place.at, self.word());
         let bits =
             self.spelled(&self.ahead(2)).strip_suffix('b').and_then(|bits| bits.parse().ok());
-        if let Some(bits) = bits.filter(|_| name.ends_with("ptr") && self.marks_at(at + 1, "[")) {
+        if let Some(bits) = bits
+            .filter(|_| (name.ends_with("ptr") || name == "tmem_") && self.marks_at(at + 1, "["))
+        {
             let start = self.peek().span.start;
             let unset = self.name_at(at + 5) == "unset";
             let after = self.after_brackets(at + 4).filter(|_| self.marks_at(at + 3, "]("))?;

@@ -1,6 +1,6 @@
 //! The cursor over tokens that the statement and expression rules share, and recovery from errors.
 
-use super::ast::{Expr, Form, Language, Statement};
+use super::ast::{Expr, Form, Language, Owner, Statement};
 use super::content::defines_attribute;
 use super::lexer::{Kind, Token, lex, line_length};
 use crate::diagnostic::{Error, Result, Span, error};
@@ -34,7 +34,7 @@ pub struct Reader<'a> {
     pub(super) tokens: Vec<Token>,
     pub(super) comments: Vec<Span>,
     pub(super) place: Place,
-    start: Place,
+    pub(super) start: Place,
     /// Whether the statement itself, not one before it, shows its language.
     pub(super) marked: bool,
     /// The end of the last token taken.
@@ -47,13 +47,34 @@ pub struct Reader<'a> {
     pub(super) notes: Vec<String>,
     /// `import a.b as c`, as `(c, a, b)`.
     pub(super) aliases: Vec<(&'a str, Vec<&'a str>)>,
+    /// The structs and namespaces around the cursor, innermost last.
+    pub(super) owners: Vec<Owner<'a>>,
+    /// The parameters yet to be read, last first: where each starts, and where its name is.
+    pub(super) parameters: Vec<(usize, usize)>,
+    /// Where to go on after them.
+    resume: Option<usize>,
 }
 
 impl<'a> Iterator for Reader<'a> {
     type Item = Statement<'a>;
 
     fn next(&mut self) -> Option<Statement<'a>> {
-        while !self.place.declaring && self.pass_over() {}
+        loop {
+            if let Some((start, name_at)) = self.parameters.pop() {
+                self.resume.get_or_insert(self.place.at);
+                self.place.at = start;
+                self.start = self.place;
+                let mut targets = Vec::new();
+                let value = self.parameter(name_at, &mut targets);
+                return Some(Statement { is_parameter: true, ..self.finished(targets, value) });
+            }
+            self.place.at = self.resume.take().unwrap_or(self.place.at);
+            let here = self.peek().span.start;
+            self.owners.retain(|owner| owner.end > here);
+            if self.place.declaring || !self.pass_over() {
+                break;
+            }
+        }
         self.start = self.place;
         (self.peek().kind != Kind::End).then(|| self.read())
     }
@@ -78,6 +99,9 @@ impl<'a> Reader<'a> {
             division,
             notes,
             aliases,
+            owners: Vec::new(),
+            parameters: Vec::new(),
+            resume: None,
         }
     }
 
@@ -112,7 +136,6 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self) -> Statement<'a> {
-        let first = self.tokens[self.start.at];
         let mut targets = Vec::new();
         let mut value = self.attempt(&mut targets);
         // A divisor that is not merely unfinished, but unreadable, was a comment.
@@ -122,11 +145,25 @@ impl<'a> Reader<'a> {
             value = self.attempt(&mut targets);
         }
         let value = value.map_err(|error| self.recover(error));
+        self.finished(targets, value)
+    }
+
+    fn finished(&mut self, targets: Vec<super::Pattern>, value: Result<Expr<'a>>) -> Statement<'a> {
+        let (first, owner) = (self.tokens[self.start.at], self.owners.last().copied());
         let language =
             if self.place.evidence == Evidence::Python { Language::Python } else { Language::Cpp };
         let (span, notes) =
             (Span::new(first.span.start, self.end), std::mem::take(&mut self.notes));
-        Statement { span, line: first.line, language, targets, value, notes }
+        Statement {
+            span,
+            line: first.line,
+            language,
+            targets,
+            value,
+            notes,
+            owner,
+            is_parameter: false,
+        }
     }
 
     fn attempt(&mut self, targets: &mut Vec<super::Pattern>) -> Result<Expr<'a>> {
@@ -268,7 +305,7 @@ impl<'a> Reader<'a> {
         let digits = self.spelled(&divisor);
         if after.indent.is_some() && digits.parse::<i64>().is_ok() {
             self.notes.push(format!(
-                "`// {digits}` is a comment here: `//` divides only integers, and only in Python"
+                "`// {digits}` is a comment here: `//` divides only integers, and not in a C++ statement"
             ));
         }
         let start = slashes.span.start;
@@ -313,7 +350,7 @@ impl<'a> Reader<'a> {
         }
         let found = self.excerpt(&token);
         let error = match (token.kind, found.chars().next()) {
-            (Kind::Open, Some('!' | 't')) => error!("this type's `<` is never closed"),
+            (Kind::Open, Some('!' | 't' | 'A'..='Z')) => error!("this type's `<` is never closed"),
             (Kind::Open, Some('/')) => error!("this comment is never closed"),
             (Kind::Open, _) => error!("this string is never closed"),
             (Kind::Stray, Some(letter)) => {

@@ -1,7 +1,11 @@
 //! The lines around layout expressions that a paste brings along, which are passed over.
 
+use super::ast::Owner;
 use super::lexer::Kind;
 use super::reader::{Evidence, Reader};
+
+/// How deeply structs and namespaces may nest and still own their members.
+const MAX_OWNERS: usize = 16;
 
 impl Reader<'_> {
     /// Skips one import, decorator, heading, brace or message, if one is at the cursor.
@@ -51,9 +55,46 @@ impl Reader<'_> {
             _ => (None, None),
         };
         let Some(end) = end else { return false };
+        match word {
+            "template" => self.queue_defaults(at, end),
+            "struct" | "class" | "namespace" => self.enter(at + 1, end),
+            _ if evidence == Some(Evidence::Cpp) => self.queue_pointers(at, end),
+            _ => {}
+        }
         self.place.at = end;
         self.place.evidence = evidence.unwrap_or(self.place.evidence);
         true
+    }
+
+    /// Makes the name at `name_at` the owner of what the braces from `open` hold.
+    fn enter(&mut self, name_at: usize, open: usize) {
+        if self.marks_at(open, "{") && self.owners.len() < MAX_OWNERS && name_at < open {
+            let mut depth = 0;
+            let close = self.tokens[open..].iter().find(|token| {
+                depth += i32::from(token.kind == Kind::Mark(b'{'))
+                    - i32::from(token.kind == Kind::Mark(b'}'));
+                depth == 0
+            });
+            let end = close.map_or(usize::MAX, |close| close.span.start);
+            self.owners.push(Owner { name: self.name_at(name_at), end });
+        }
+    }
+
+    /// Passes over the rows of numbers that `print_tensor` writes under its heading.
+    pub(super) fn skip_data(&mut self) {
+        loop {
+            let (at, first) = (self.place.at, self.peek());
+            let rest = self.tokens[at..].iter().take_while(|token| token.line == first.line);
+            let is_data = rest.clone().all(|token| match token.kind {
+                Kind::Number | Kind::Mark(b'+' | b'-' | b'=' | b'|') => true,
+                Kind::Mark(b'(' | b',' | b')') => first.indent != Some(0),
+                _ => matches!(self.spelled(token), "nan" | "inf"),
+            });
+            if !is_data || first.line > self.token(at - 1).line + 1 {
+                return;
+            }
+            self.place.at += rest.count();
+        }
     }
 
     /// The end of the line, or a `;` or `{` before it; brackets may run over lines.

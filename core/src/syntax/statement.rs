@@ -4,6 +4,7 @@ use super::ast::{Argument, Expr, Form, Pattern};
 use super::expression::Stops;
 use super::lexer::Kind;
 use super::reader::{Evidence, Reader};
+use crate::algebra::Element;
 use crate::diagnostic::{Result, Span, error};
 
 const SPECIFIERS: &[&str] = &[
@@ -62,13 +63,15 @@ impl<'a> Reader<'a> {
             self.assertion()?
         } else if word == "cout" || (word == "std" && self.name_at(self.place.at + 3) == "cout") {
             self.stream()?
-        } else if let Some((type_at, name_at)) = self.declaration() {
+        } else if let Some((type_at, name_at)) = self.declaration(self.place.at) {
             self.mark(Evidence::Cpp);
             self.declarator(Some((type_at, name_at)), targets)?
         } else {
             self.assignment(targets)?
         };
-        if self.eat(";") {
+        if matches!(value.form, Form::Compose(_) | Form::Layout(..)) && self.eat(":") {
+            self.skip_data();
+        } else if self.eat(";") {
             if !self.goes_on() && !self.marked && self.place.evidence == Evidence::Python {
                 self.place.evidence = Evidence::Semicolon;
             }
@@ -146,7 +149,9 @@ impl<'a> Reader<'a> {
         let name =
             self.text[self.peek().span.start..self.token(colon).span.start].split_whitespace();
         let name = name.collect::<Vec<_>>().join("_");
-        let (mut depth, mut printed) = (0, self.title_at(colon + 1).is_some());
+        // No expression starts with two names side by side.
+        let is_phrase = words == 1 && !matches!(self.name_at(start), "not" | "lambda" | "case");
+        let (mut depth, mut printed) = (0, is_phrase || self.title_at(colon + 1).is_some());
         for (at, token) in (start + 1..).zip(line).skip(words + 1) {
             match token.kind {
                 Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
@@ -166,9 +171,9 @@ impl<'a> Reader<'a> {
         printed.then_some((name, colon + 1))
     }
 
-    /// Where the type and the name of a C++ declaration start, if one is at the cursor.
-    fn declaration(&self) -> Option<(usize, usize)> {
-        let mut at = self.place.at;
+    /// Where the type and the name of a C++ declaration start, if one is at token `start`.
+    pub(super) fn declaration(&self, start: usize) -> Option<(usize, usize)> {
+        let mut at = start;
         loop {
             at = match self.name_at(at) {
                 "alignas" | "__align__" => self.after_brackets(at + 1)?,
@@ -183,7 +188,8 @@ impl<'a> Reader<'a> {
                 _ => break,
             };
         }
-        let (type_at, sure) = (at, at > self.place.at || self.name_at(at) == "auto");
+        let specified = at > start + usize::from(self.name_at(start) == "typename");
+        let (type_at, sure) = (at, specified || self.name_at(at) == "auto");
         loop {
             at = match self.name_at(at) {
                 "" | "not" => return None,
@@ -208,8 +214,21 @@ impl<'a> Reader<'a> {
         let named = named && !(self.token(at).glued && self.name_at(at).starts_with('_'));
         let follows =
             matches!(self.token(at + 1).kind, Kind::Mark(b';' | b',' | b'(' | b'{' | b'['));
-        let declares = named && (self.assigns_at(at + 1) || (follows && at == after_type));
+        // `a * b;` is a product, unless a known type, a specifier or the spacing says otherwise.
+        let points = at > after_type
+            && matches!(self.token(at + 1).kind, Kind::Mark(b';' | b',' | b')'))
+            && self.is_pointer(type_at, at)
+            && (at > after_type + 1
+                || start != self.place.at
+                || self.is_element(after_type - 1)
+                || (self.token(after_type).glued && !self.token(at).glued));
+        let declares =
+            named && (self.assigns_at(at + 1) || (follows && at == after_type) || points);
         (sure || declares).then_some((type_at, at))
+    }
+
+    fn is_element(&self, index: usize) -> bool {
+        Element::from_name(self.name_at(index)).is_some()
     }
 
     /// One name of a declaration with its value. Without an initialiser, the value is the type's.
@@ -235,9 +254,32 @@ impl<'a> Reader<'a> {
         };
         targets.push(pattern(&target)?);
         let start = target.span.start;
-        let value = if self.marks_at(self.place.at, "=") {
+        let pointee = places
+            .filter(|&(type_at, name_at)| self.is_pointer(type_at, name_at))
+            .map(|places| places.0);
+        let is_null =
+            self.sees("=") && matches!(self.spelled(&self.ahead(1)), "nullptr" | "NULL" | "0");
+        let value = if let Some(type_at) =
+            pointee.filter(|_| is_null || self.sees(";") || self.sees(","))
+        {
+            self.advance(if is_null { 2 } else { 0 });
+            let pointer = self.fresh_pointer(type_at, target.last_name().unwrap_or_default())?;
+            // `float *a, *b;`
+            while self.sees(",")
+                && self.marks_at(self.place.at + 1, "*")
+                && self.ahead(2).kind == Kind::Name
+            {
+                self.parameters.insert(0, (type_at, self.place.at + 2));
+                self.advance(3);
+            }
+            pointer
+        } else if self.marks_at(self.place.at, "=") {
             self.bump();
-            self.value()?
+            let value = self.value()?;
+            match pointee.filter(|&type_at| self.is_element(type_at)) {
+                Some(type_at) => self.cast(start, type_at, value)?,
+                None => value,
+            }
         } else {
             let is_array = self.sees("[");
             let given = self.postfix(target.clone())?;
@@ -269,12 +311,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The type that starts at an earlier token.
-    fn type_at(&mut self, index: usize) -> Result<Expr<'a>> {
+    pub(super) fn type_at(&mut self, index: usize) -> Result<Expr<'a>> {
         let (resume, end) = (std::mem::replace(&mut self.place.at, index), self.end);
-        let head = self.primary()?;
-        let named = self.postfix(head)?;
+        let named = self.primary().and_then(|head| self.postfix(head));
         (self.place.at, self.end) = (resume, end);
-        Ok(named)
+        named
     }
 
     /// `assert condition, "message"`, read as C++'s call.

@@ -46,7 +46,7 @@ impl<'a> Symbols<'a> {
     /// [`read_type`], going on with this numbering.
     pub fn read_type(&mut self, text: &str) -> Result<Value> {
         let mut reader = TypeReader { text, at: 0, depth: 0, symbols: self };
-        let value = reader.any_type().map_err(|error| error.at(Span::new(0, text.len())))?;
+        let value = reader.type_or_print().map_err(|error| error.at(Span::new(0, text.len())))?;
         if reader.peek() == 0 { Ok(value) } else { Err(reader.expected("the end of the type")) }
     }
 }
@@ -135,7 +135,9 @@ impl<'t> TypeReader<'t, '_, '_> {
 
     fn leaf(&mut self) -> Result<Leaf> {
         let scale = match self.peek() {
-            b'*' | b'N' if self.eat(b'*') || self.eat_text("None") => return Ok(Leaf::Keep),
+            b'*' | b'_' | b'N' if self.eat(b'*') || self.eat(b'_') || self.eat_text("None") => {
+                return Ok(Leaf::Keep);
+            }
             b'?' => {
                 self.at += 1;
                 let (mut divisibility, mut wide) = (1, false);
@@ -156,6 +158,12 @@ impl<'t> TypeReader<'t, '_, '_> {
         while self.eat(b'E') {
             axis = axis.child(self.integer()?.try_into().unwrap_or(usize::MAX))?;
         }
+        // CuTe lists the axes innermost first.
+        let mut path = Vec::new();
+        while self.eat(b'@') {
+            path.push(self.integer()?.try_into().unwrap_or(usize::MAX));
+        }
+        let axis = path.into_iter().rev().try_fold(axis, |axis, index| axis.child(index))?;
         Ok(if axis.is_none() { Leaf::Int(scale) } else { Leaf::Basis(scale, axis) })
     }
 
@@ -237,7 +245,7 @@ impl<'t> TypeReader<'t, '_, '_> {
             let list = out.open();
             while self.peek() != b']' {
                 self.nested(|reader| reader.write_tile(out))?;
-                if !self.eat(b'|') {
+                if !self.eat(b'|') && !self.eat(b';') {
                     break;
                 }
             }
@@ -280,9 +288,47 @@ impl<'t> TypeReader<'t, '_, '_> {
         Ok(pointer)
     }
 
+    /// FlyDSL prints a value as its class, with the fields of its type.
+    fn type_or_print(&mut self) -> Result<Value> {
+        if !self.peek().is_ascii_uppercase() {
+            return self.any_type();
+        }
+        let class = self.word().0;
+        self.expect(b'<')?;
+        // Its `repr` holds the op that made it, which ends with the type.
+        if self.eat_text("Value(") {
+            self.at = self
+                .text
+                .rfind("-> !")
+                .ok_or_else(|| error!("this print does not give the value's type"))?
+                + 3;
+            let value = self.any_type()?;
+            self.at = self.text.len();
+            return Ok(value);
+        }
+        let is_class = |kind: &&str| kind.replace('_', "").eq_ignore_ascii_case(class);
+        let kind = match class {
+            "Pointer" => "ptr",
+            "Tensor" if self.peek().is_ascii_alphabetic() => "memref",
+            "Tensor" => "coord_tensor",
+            _ => FLY_TYPES.iter().map(|name| &name["fly.".len()..]).find(is_class).unwrap_or(class),
+        };
+        self.fields(kind)
+    }
+
     fn any_type(&mut self) -> Result<Value> {
         self.expect(b'!')?;
         let (name, span) = self.word();
+        let cute = match name.strip_prefix("cute.") {
+            Some("shape" | "stride" | "coord") => Some("int_tuple"),
+            kind => kind
+                .filter(|kind| FLY_TYPES[..5].iter().any(|known| known["fly.".len()..] == **kind)),
+        };
+        if let Some(kind) = cute {
+            self.expect(b'<')?;
+            self.expect(b'"')?;
+            return self.fields(kind);
+        }
         if !FLY_TYPES.contains(&name) {
             return self.instruction(name).map_err(|error| match nearest(name, FLY_TYPES) {
                 Some(meant) => error!("unknown type `!{name}`; did you mean `!{meant}`?").at(span),
@@ -290,7 +336,13 @@ impl<'t> TypeReader<'t, '_, '_> {
             });
         }
         self.expect(b'<')?;
-        let value = match &name["fly.".len()..] {
+        self.fields(&name["fly.".len()..])
+    }
+
+    /// What follows the `<` of a type of this kind. The CuTe DSL has it in quotes.
+    fn fields(&mut self, kind: &str) -> Result<Value> {
+        let quoted = self.text[..self.at].ends_with('"');
+        let value = match kind {
             "int_tuple" => self.tuple()?.into(),
             "layout" => self.layout()?.into(),
             "composed_layout" => self.composed()?.into(),
@@ -318,6 +370,9 @@ impl<'t> TypeReader<'t, '_, '_> {
             }
             wrapper => self.wrapper(wrapper)?,
         };
+        if quoted {
+            self.expect(b'"')?;
+        }
         self.expect(b'>')?;
         Ok(value)
     }

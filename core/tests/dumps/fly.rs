@@ -106,3 +106,60 @@ fn nesting_and_alias_growth_have_limits() {
     has_one_error(&format!("!t0 = i32\n{doubling}%0 = fly.static : !t15"), "longer than");
     has_one_error("!t = !t\n%0 = fly.static : !t", "defined through itself");
 }
+
+#[test]
+fn a_chain_of_aliases_is_no_cycle() {
+    let chain = |length: usize| {
+        let aliases: String = (0..length).map(|n| format!("!t{} = !t{n}\n", n + 1)).collect();
+        format!("!t0 = !fly.layout<4:1>\n{aliases}%0 = fly.static : !t{length}")
+    };
+    assert_eq!(values(&chain(17)), ["%0 !fly.layout<4:1>"]);
+    has_one_error(&chain(100), "nested deeper than the limit");
+}
+
+#[test]
+fn an_unknown_op_gets_a_warning() {
+    let warnings =
+        |source: &str| rows(source).into_iter().flat_map(|row| row.warnings).collect::<Vec<_>>();
+    let source = "%1 = fly.sizee(%0) : (!fly.layout<4:1>) -> !fly.int_tuple<4>";
+    assert_eq!(
+        warnings(source)[0].fixes[0].apply(source).unwrap(),
+        source.replace("sizee", "size")
+    );
+    assert!(warnings("fly.prnt(%0) : (i32) -> ()")[0].message.contains("`fly.print`"));
+    assert!(warnings("fly.print(%0) : (i32) -> ()").is_empty() && warnings(DUMP).is_empty());
+}
+
+#[test]
+fn an_operand_has_the_type_of_its_definition() {
+    let define = "%0 = fly.static : !fly.layout<8 : 1>\n";
+    let size =
+        |n: i64| format!("%1 = fly.size(%0) : (!fly.layout<{n}:1>) -> !fly.int_tuple<{n}>\n");
+    has_one_error(
+        &format!("{define}{}{}", size(4), size(4)),
+        "2: 'fly.size' op uses %0 as !fly.layout<4:1>, but it is defined as !fly.layout<8:1>",
+    );
+    for sound in [
+        format!("{define}{}", size(8)),
+        format!("module {{\n{define}}}\n{}", size(4)),
+        format!("{define}%0 = other.op : !fly.layout<4:1>\n{}", size(4)),
+    ] {
+        assert_eq!(errors(&sound), [""; 0]);
+    }
+}
+
+#[test]
+fn a_wrapped_size_is_a_known_wrong_answer() {
+    has_one_error(
+        "%1 = fly.size(%0) : (!fly.layout<(65536,65536):(1,65536)>) -> !fly.int_tuple<0>",
+        "known wrong answers as its type; the right type is !fly.int_tuple<4294967296>",
+    );
+}
+
+#[test]
+fn an_op_without_results_is_a_dump() {
+    use tilescope_core::syntax::is_dump;
+    assert!(is_dump("fly.copy(%20, %43, %42) : (i32, i32, i32) -> ()"));
+    assert!(is_dump("tt.store %p, %v : tensor<8x!tt.ptr<f32>>"));
+    assert!(!is_dump("self.n %4") && !is_dump("fly.size(a)"));
+}

@@ -136,3 +136,70 @@ fn what_cannot_be_read_is_named() {
         has_one_error(&source, cause);
     }
 }
+
+const NVMMA: &str =
+    "#ttg.nvmma_shared<{swizzlingByteWidth = 128, transposed = false, elementBitWidth = 16}>";
+
+#[test]
+fn a_shape_is_integers() {
+    let memdesc = |shaped: &str| format!("!ttg.memdesc<{shaped}, {NVMMA}, #smem>");
+    for shaped in ["f16", "Mx64xf16", "64xNxf16"] {
+        has_one_error(&memdesc(shaped), &format!("this type has `{shaped}`"));
+    }
+    assert_eq!(data(&memdesc("128×64×f16")), data(&memdesc("128x64xf16")));
+    let tensor =
+        |shaped: &str| data(&format!("tensor<{shaped}, {}>", blocked("sizePerThread = [1, 2]")));
+    assert_eq!(tensor("16×8×f16"), tensor("16x8xf16"));
+}
+
+#[test]
+fn a_view_has_the_layout_of_its_allocation() {
+    let swizzled = "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>";
+    for (attribute, view, whole) in [(swizzled, "64x16", "64x64"), (NVMMA, "128x32", "3x128x64")] {
+        let window = format!("!ttg.memdesc<{view}xf16, {attribute}, #smem, mutable, {whole}>");
+        assert_eq!(data(&window), data(&format!("!ttg.memdesc<{whole}xf16, {attribute}, #smem>")));
+        assert!(rows(&window)[0].notes[0].contains("window"));
+    }
+    has_one_error(
+        &format!("!ttg.memdesc<64x64xf16, {swizzled}, #smem, 64x16>"),
+        "larger than its allocation",
+    );
+}
+
+#[test]
+fn an_array_of_barriers_has_one_for_each_stage() {
+    let flat =
+        "#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>, #smem, mutable";
+    for (shape, allocation) in [("3", ""), ("3x1", ""), ("1", ", 3"), ("1", ", 3x1")] {
+        assert_eq!(
+            data(&format!("!ttg.memdesc<{shape}xi64, {flat}{allocation}>"))["bases"]["offset"],
+            json!([])
+        );
+    }
+}
+
+#[test]
+fn a_linear_layout_drops_registers_outside_the_tensor_and_repeats_in_their_order() {
+    let attribute = "#ttg.linear<{register = [[1, 0], [2, 0]], lane = [[0, 1], [4, 0]], warp = [], block = []}>";
+    let bases = |shape: &str| data(&format!("tensor<{shape}xf32, {attribute}>"))["bases"].clone();
+    assert_eq!(
+        bases("2x2"),
+        json!({"register": [[1, 0]], "lane": [[0, 1], [0, 0]], "warp": [], "block": []})
+    );
+    assert_eq!(bases("16x4")["register"], json!([[1, 0], [2, 0], [8, 0], [0, 2]]));
+}
+
+#[test]
+fn a_matrix_layout_implies_its_target_in_a_script_as_in_a_dump() {
+    for (attribute, target) in [
+        ("amd_mfma<{version = 3}>", "gfx942"),
+        ("amd_mfma<{version=4}>", "gfx950"),
+        ("amd_wmma<{version = 1}>", "gfx1100"),
+        ("nvidia_mma<{versionMajor = 2, versionMinor = 0}>", "sm80"),
+    ] {
+        for statement in ["", "n = 1"] {
+            let source = format!("#mma = #ttg.{attribute}\n{statement}");
+            assert_eq!(tilescope_core::program::evaluate(&source, None).target.name(), target);
+        }
+    }
+}

@@ -112,6 +112,7 @@ gemm(TA const* A,
 "#;
     let lines: Vec<_> = rows(source).iter().map(|row| (row.line, row.value().is_some())).collect();
     let expected = [
+        (3, true),
         (10, true),
         (16, true),
         (17, true),
@@ -122,5 +123,5 @@ gemm(TA const* A,
         (23, true),
     ];
     assert_eq!(lines, expected);
-    assert_eq!(all(source)[7], "((2,2,2),2,2)");
+    assert_eq!(all(source)[8], "((2,2,2),2,2)");
 }

@@ -3,11 +3,14 @@
 mod assist;
 mod copy_out;
 mod cpp;
+mod declarations;
 mod errors;
 mod fixes;
 mod keystroke;
 mod limits;
+mod operators;
 mod pasted;
+mod preprocessor;
 mod printouts;
 mod python;
 mod reference;
@@ -49,5 +52,14 @@ fn last_row(source: &str) -> Row {
 fn check(cases: &[(&str, &str)]) {
     for (source, expected) in cases {
         assert_eq!(shown(&last_row(source)), *expected, "{source}");
+    }
+}
+
+/// The last statement of each source fails, with that in its message.
+#[track_caller]
+fn refused(cases: &[(&str, &str)]) {
+    for (source, cause) in cases {
+        let last = all(source).pop().unwrap();
+        assert!(last.starts_with("error: ") && last.contains(cause), "{source}\n{last}");
     }
 }

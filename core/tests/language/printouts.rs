@@ -136,3 +136,58 @@ banks(tile, load=read)"
         assert!(rows.len() == 3 && rows[2].json().contains(ways), "{:?}", all(&source(phases)));
     }
 }
+
+#[test]
+fn flydsl_prints_its_types_under_class_names() {
+    let (copy, mma) = (
+        "!fly.copy_atom<!fly.universal_copy<32>, 32>",
+        "!fly.mma_atom<!fly_rocdl.cdna3.mfma<16x16x4, (f32, f32) -> f32>>",
+    );
+    for (class, kind, fields) in [
+        ("Layout", "layout", "(4,8):(1,4)"),
+        ("Layout", "layout", "8:1"),
+        ("IntTuple", "int_tuple", "32"),
+        ("Tile", "tile", "[4|8]"),
+        ("Swizzle", "swizzle", "S<3,3,3>"),
+        ("ComposedLayout", "composed_layout", "S<3,3,3> o 0 o (4,8):(1,4)"),
+        ("Pointer", "ptr", "f32, global, align<16>"),
+        ("Tensor", "memref", "f32, global, (?,?):(?{i64},1), align<16>"),
+        ("Tensor", "coord_tensor", "(0,0), (16,32):(1E0,1E1)"),
+        ("CopyAtom", "copy_atom", "!fly.universal_copy<32>, 32"),
+        (
+            "TiledCopy",
+            "tiled_copy",
+            &format!("{copy}, !fly.layout<((8,8),1):((8,1),0)>, !fly.tile<[8|8]>"),
+        ),
+        ("TiledMma", "tiled_mma", &format!("{mma}, !fly.layout<(2,2,1):(1,2,0)>")),
+    ] {
+        let row = crate::last_row(&format!("x: {class}<{fields}>"));
+        assert_eq!(row.value().unwrap().to_string(), format!("!fly.{kind}<{fields}>"));
+    }
+    crate::check(&[(
+        "Layout<Value(%6 = \"fly.make_layout\"(%4, %5) : (!fly.int_tuple<8>, !fly.int_tuple<1>) -> !fly.layout<8:1>)>",
+        "8:1",
+    )]);
+}
+
+#[test]
+fn descriptors_tensor_memory_data_and_labels() {
+    crate::check(&[
+        (
+            "tCrA : GMMA::DescriptorIterator o (_1,_2,_4):(_0,_512,_2)\ntCrA.layout",
+            "(1,2,4):(0,512,2)",
+        ),
+        ("UMMA::DescriptorIterator o _4:_2", "!fly.coord_tensor<0, 4:2>"),
+        ("t : tmem_[32b](0x0000.0000) o (_128,_256):(_65536,_1)\nt.layout", "(128,256):(65536,1)"),
+        ("Tiler: (8, 8)\nTiler: (16, 256)\nTiler", "(16,256)"),
+        ("tile shape: (16, 256)\ntile_shape", "(16,256)"),
+        ("s = (4,8)\ns: (8,1)", "(4,8):(8,1)"),
+        ("!cute.layout<\"(4,?{div=8}):(1@0,2@0@1)\">", "(4,?{div=8}):(1E0,2E1E0)"),
+        ("!cute.tile<\"[4:1;_]\">", "[4:1|*]"),
+    ]);
+    let printed = "ptr[32b](0x7ffc) o (_2,_3):(_1,_2):\n  0.00e+00 -2.00e+00       nan\n    1    3    5\n(4,8)";
+    assert_eq!(
+        crate::all(printed),
+        ["!fly.memref<f32, generic, (2,3):(1,2), align<256>>", "(4,8)"]
+    );
+}

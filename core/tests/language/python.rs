@@ -79,7 +79,7 @@ fn slashes_divide_only_integers() {
     ]);
     assert_eq!(all("8 // unknown"), ["error: unknown name `unknown`"]);
     assert_eq!(all("8 // (2 +"), ["error: this `(` is never closed"]);
-    let in_cpp = last_row("auto m = 8;\nm // 2");
+    let in_cpp = last_row("auto m = 8 // 2\n;");
     assert_eq!(crate::shown(&in_cpp), "8");
     assert!(in_cpp.notes[0].contains("is a comment here"));
 }
@@ -128,9 +128,18 @@ class Copy:
     let lines: Vec<_> = rows(source).iter().map(|row| (row.line, row.value().is_some())).collect();
     assert_eq!(
         lines,
-        [(12, true), (13, true), (14, true), (18, true), (20, true), (21, false), (23, true)]
+        [
+            (12, true),
+            (13, true),
+            (14, true),
+            (18, true),
+            (19, true),
+            (20, true),
+            (21, false),
+            (23, true)
+        ]
     );
-    assert_eq!(all(source)[6], "72");
+    assert_eq!(all(source)[7], "72");
 }
 
 #[test]
