@@ -5,9 +5,10 @@ import { execFileSync } from "node:child_process";
 import { chromium, expect } from "@playwright/test";
 import { buildSync } from "esbuild";
 import { App } from "../../playwright-tests/support/app";
+import { BINARY } from "../../playwright-tests/support/binary";
 import { launchOptions } from "../../playwright-tests/support/browser";
 import { serveSite } from "../../playwright-tests/support/site";
-import { BINARY, median, report, wanted } from "../support";
+import { median, report, wanted } from "../support";
 import type * as Contenders from "./contenders";
 
 declare const contenders: typeof Contenders;

@@ -59,8 +59,10 @@ pub(super) fn Canvas(stage: Stage) -> impl IntoView {
     }
 }
 
+type Draw = Box<dyn Fn(&Frame) -> Vec<Command>>;
+
 /// A canvas that is redrawn whenever something that `draw` reads has changed.
-fn layer(stage: Stage, draw: Box<dyn Fn(&Frame) -> Vec<Command>>) -> NodeRef<html::Canvas> {
+fn layer(stage: Stage, draw: Draw) -> NodeRef<html::Canvas> {
     let canvas = NodeRef::<html::Canvas>::new();
     Effect::new(move || {
         let (window, view) = (stage.window.get(), stage.state.view.get());

@@ -18,8 +18,6 @@ use crate::shelf::EXAMPLES;
 /// A longer source is not compressed into the address at every pause, nor saved for a mere pan.
 const ADDRESS_BYTES: usize = 100_000;
 const PAUSE_MS: u64 = 300;
-/// A first edit gets its entry once its picture is painted.
-const FIRST_EDIT_MS: u64 = 40;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -31,9 +29,6 @@ pub struct Entry {
     loaded: StoredValue<bool>,
     /// Where in the stash the source goes, if it is large.
     key: StoredValue<String>,
-    /// Whether the first edit has yet to get its own entry.
-    is_owed: StoredValue<bool>,
-    first_edit: Timer,
     pause: Timer,
 }
 
@@ -48,8 +43,7 @@ impl Entry {
             unsaved: StoredValue::default(),
             loaded: StoredValue::default(),
             key: StoredValue::default(),
-            is_owed: StoredValue::default(),
-            first_edit: Timer::new(),
+
             pause: Timer::new(),
         }
     }
@@ -127,8 +121,7 @@ impl State {
         if self.entry.draft.with_value(String::is_empty) {
             self.entry.draft.set_value(new_id());
             self.entry.key.set_value(new_id());
-            self.entry.is_owed.set_value(true);
-            self.entry.first_edit.set(FIRST_EDIT_MS, move || self.save());
+            self.record(true, None);
         }
         self.entry.unsaved.set_value(true);
     }
@@ -182,8 +175,7 @@ impl State {
 
     fn enter(self, document: Document, draw: Option<String>, draft: &str) {
         self.entry.pause.clear();
-        self.entry.first_edit.clear();
-        self.entry.is_owed.set_value(false);
+
         self.entry.draft.set_value(draft.into());
         self.entry.key.set_value(new_id());
         self.entry.unsaved.set_value(false);
@@ -230,8 +222,7 @@ impl State {
     fn save(self) {
         self.entry.pause.clear();
         self.keep_draft();
-        let is_owed = std::mem::take(&mut *self.entry.is_owed.write_value());
-        self.record(is_owed, Some(self.address()));
+        self.record(false, Some(self.address()));
     }
 
     fn record(self, as_new: bool, address: Option<String>) {
