@@ -13,7 +13,7 @@ const ROUNDS = 9;
 
 declare global {
   interface Window {
-    /** Milliseconds from the next event of a type to the end of the frame that shows its effect. */
+    /** Milliseconds from the next event of a type to the end of the frame that shows its effect, less the wait for the display. */
     untilPainted(start: string, last: string): Promise<number>;
     painted?: Promise<number>;
     longestTask: number;
@@ -26,12 +26,21 @@ const PROBES = `
   window.untilPainted = (start, last) => new Promise((resolve) => {
     let began;
     addEventListener(start, () => (began = performance.now()), { once: true, capture: true });
-    addEventListener(last, () => requestAnimationFrame(() => {
-      // A message is handled once the frame's callbacks, layout and paint are over.
+    // A message is handled once the running task, or a frame's callbacks, layout and paint, is over.
+    const afterwards = (then) => {
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve(performance.now() - began);
+      port1.onmessage = () => then(performance.now());
       port2.postMessage(0);
-    }), { once: true });
+    };
+    addEventListener(last, () => {
+      let idleFrom;
+      afterwards((now) => (idleFrom = now));
+      requestAnimationFrame(() => {
+        const waited = idleFrom === undefined ? 0 : performance.now() - idleFrom;
+        afterwards((now) => resolve(now - began - waited));
+      });
+    }, { once: true });
+  
   });
   window.longestTask = 0;
   new PerformanceObserver((list) => {
@@ -112,6 +121,8 @@ async function firstVisit(browser: Browser, url: string) {
   const [times, sizes] = [[] as number[], [] as number[]];
   for (let round = 0; round < 5; round++) {
     const { page } = await newApp(browser, url);
+    // The tab's process is still starting.
+    await page.waitForTimeout(500);
     await page.goto(url);
     times.push((await (await page.waitForFunction(() => window.firstPicture)).jsonValue())!);
     await page.waitForTimeout(1000);
@@ -148,9 +159,7 @@ async function largeDump(app: App) {
 }
 
 const { url, close } = await serveFromBinary();
-const options = launchOptions({ webgpu: false });
-// Without a frame rate, a time is the work done and not the wait for the next tick.
-const browser = await chromium.launch({ ...options, args: ["--disable-frame-rate-limit", "--disable-gpu-vsync"] });
+const browser = await chromium.launch(launchOptions({ webgpu: false }));
 
 async function scenario(name: string, run: (app: App) => Promise<void>) {
   if (!wanted(name)) return;

@@ -93,7 +93,9 @@ def compare_op(rng: random.Random, op: str, timer: str) -> None:
         function = getattr(peer, "compose" if op == "composition" else op)
         python.append(seconds(partial(function, *(operand.as_peer for operand in given))) * 1e6)
     us, fly, py = map(statistics.median, (ours, theirs, python))
-    print(f"| {op} | {us:.2f} | {fly:.1f} | {fly / us:.0f}x | {py:.0f} | {py / us:.0f}x |", flush=True)
+    print(
+        f"| {op} | {us:.2f} | {fly:.1f} | {fly / us:.0f}x | {py:.0f} | {py / us:.0f}x |", flush=True
+    )
 
 
 def compare_module(rng: random.Random, tilescope: str) -> None:
@@ -107,11 +109,15 @@ def compare_module(rng: random.Random, tilescope: str) -> None:
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(text)
         file.flush()
-        check = partial(subprocess.run, [tilescope, "check", file.name], check=True, capture_output=True)
+        check = partial(
+            subprocess.run, [tilescope, "check", file.name], check=True, capture_output=True
+        )
         ours = seconds(check)
     theirs = seconds(lambda: ir.Module.parse(text, fresh_context()))
     print(f"\nA module of {count} ops, {len(text) / 1e6:.1f} MB: `tilescope check` takes")
-    print(f"{ours * 1e3:.0f} ms, FlyDSL parses and verifies it in {theirs * 1e3:.0f} ms: {theirs / ours:.1f}x.")
+    print(
+        f"{ours * 1e3:.0f} ms, FlyDSL parses and verifies it in {theirs * 1e3:.0f} ms: {theirs / ours:.1f}x."
+    )
 
 
 def fresh_context() -> Any:

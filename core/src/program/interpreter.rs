@@ -70,7 +70,7 @@ impl<'a> Interpreter<'a> {
         };
         if let (Ok(found), Ok(expr)) = (&mut result, &statement.value) {
             found.nature = match setting.text[statement.span.start..].starts_with("#define") {
-                true => found.nature.of_macro(expr, &setting.text[expr.span.range()]),
+                true => found.nature.of_macro(expr, &setting.text[expr.span.range()], scope),
                 false => found.nature.enclosed(),
             };
             this.explain_units(&found.value);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::interpreter::{Interpreter, NODE_STEPS, read};
-use super::scope::Found;
+use super::scope::{Found, Scope};
 use crate::algebra::Int;
 use crate::diagnostic::{Error, Result, Severity, Span, budget, error};
 use crate::ops::{FromValue, Library, Value};
@@ -63,11 +63,19 @@ impl Nature {
     }
 
     /// That of the macro whose body is `expr`, spelled `text`, and whose value has this nature.
-    pub fn of_macro(self, expr: &Expr, text: &str) -> Self {
+    pub fn of_macro(self, expr: &Expr, text: &str, scope: &Scope) -> Self {
+        let divides = |word| {
+            matches!(
+                scope.get(word, expr.span),
+                Some(Ok(Found { nature: Self::Macro { regroups: false, .. }, .. }))
+            )
+        };
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         match expr.form {
-            Form::Binary(operator, ..) => {
-                Self::Macro { rank: rank(operator), regroups: !text.contains(['/', '%']) }
-            }
+            Form::Binary(operator, ..) => Self::Macro {
+                rank: rank(operator),
+                regroups: !text.contains(['/', '%']) && !words.any(divides),
+            },
             Form::Choice(..) => Self::Macro { rank: 0, regroups: false },
             _ => self,
         }

@@ -54,5 +54,6 @@ fn a_macro_without_brackets_is_never_regrouped() {
         ("#define W 2+2\n-W;", torn),
         ("#define W 2*2\n8/W;", torn),
         ("#define W 7/2\n2*W;", torn),
+        ("#define N 7/2\n#define M N*2\n3*M;", torn),
     ]);
 }
