@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::{Error, Result, Severity};
 
 /// What the page spends between a keystroke and its picture; the rest goes to the worker.
-pub const KEYSTROKE: u64 = 300_000;
+pub const KEYSTROKE: u64 = 600_000;
 /// What the worker and the terminal spend on one input.
 pub const FULL: u64 = 400_000_000;
 

@@ -42,7 +42,7 @@ use crate::diagnostic::{Result, budget, error};
 use crate::program::Evaluation;
 
 /// The steps that setting up one scene may take.
-const EFFORT: u64 = 4 * budget::KEYSTROKE;
+const EFFORT: u64 = 2 * budget::KEYSTROKE;
 
 /// The picture of one statement.
 pub struct Scene {

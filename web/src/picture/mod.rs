@@ -37,8 +37,18 @@ impl Stage {
         // Panning and selecting keep the scene.
         let settings =
             Memo::new(move |_| ViewState { selection: None, zoom: Vec::new(), ..state.view.get() });
+        // So does dimming it. While the old scene's evaluation is held, no new one has its address.
+        let statement = Memo::new(move |_| {
+            state
+                .drawn
+                .read()
+                .as_ref()
+                .map(|drawn| (Rc::as_ptr(&drawn.evaluation).addr(), drawn.row))
+        });
+        let held = StoredValue::new_local(None);
         let version = Memo::new(move |version: Option<&u32>| {
-            state.drawn.track();
+            statement.get();
+            held.set_value(state.drawn.get_untracked());
             scene.set_value(build(state, &settings.get()).map(Rc::new));
             version.map_or(0, |version| version.wrapping_add(1))
         });
