@@ -196,6 +196,7 @@ impl<'a> Arranger<'a> {
             // A strip lines up with the panels above it, unless it needs more room than they take.
             let least =
                 panel.labels.first().map_or(24.0, |label| label.characters as f64 * 5.7 + 3.0);
+            let least = if panel.wide { least.max(21.0) } else { least };
             let most = if panel.wide { 110.0 } else { least * 1.7 };
             let wanted =
                 (size[0] - indent).min(panel.extent(0) * most).max(panel.extent(0) * least);

@@ -1,5 +1,6 @@
 //! The scene's own controls, the box for a typed selection, and the zoom buttons.
 
+use leptos::html;
 use leptos::prelude::*;
 use tilescope_core::scene::{Control, Widget};
 use web_sys::{Event, HtmlInputElement, KeyboardEvent};
@@ -165,8 +166,15 @@ fn Find(stage: Stage) -> impl IntoView {
             Err(error) => stage.state.notify(error.to_string()),
         }
     };
+    let node = NodeRef::<html::Input>::new();
+    Effect::new(move || {
+        if stage.state.view.read().selection.is_none() {
+            node.get_untracked().inspect(|input| input.set_value(""));
+        }
+    });
     view! {
         <input
+            node_ref=node
             class="find"
             type="search"
             aria-label="Select a coordinate or thread"

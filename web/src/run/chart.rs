@@ -200,12 +200,7 @@ impl<'s> Sheet<'s> {
         self.label(&plot, format!("{} GFLOP/s", figure(roof.gflops)), (ridge, peak), HPos::Left)?;
         self.dot(&plot, kernel)?;
         let share = 100.0 * rate / roof.gflops.min(roof.gbps * record.flops / record.bytes);
-        self.label(
-            &plot,
-            format!("{share:.0}% of the roof"),
-            (kernel.0, kernel.1 - 0.3),
-            HPos::Center,
-        )
+        self.label(&plot, format!("{share:.0}% of the roof"), kernel, HPos::Center)
     }
 }
 

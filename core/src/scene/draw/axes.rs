@@ -8,7 +8,7 @@ use crate::scene::panel::{ADVANCE, Panel, Tier};
 pub(super) fn draw_title(pen: &mut Pen, panel: &Panel, placed: &Placed, caption: &str) {
     let [x, y] = [placed.rect.at[0], placed.rect.at[1] - gutter(panel)[1] + TITLE / 2.0 - 1.0];
     let name = shortened(&panel.name, placed.title_room, 13.0);
-    let indent = if name.is_empty() { 0.0 } else { bold_width(&name, 13.0) + 8.0 };
+    let indent = if name.is_empty() { 0.0 } else { bold_width(&name, 13.0) + 10.0 };
     pen.text([x, y], name, pen.style(Ink::Text, 13.0, Face::Bold, Anchor::Start));
     let caption = shortened(caption, placed.title_room - indent, 11.0);
     let free = placed.rect.size[0] - indent - text_width(&caption, 11.0);

@@ -10,11 +10,16 @@ pub(super) fn draw(pen: &mut Pen, kind: Kind, placed: &Placed, shapes: &[Shape])
     let bounds = placed.rect.grown(3.0);
     // Only a diagram's text is magnified with it.
     let scale = if kind == Kind::Diagram { placed.cell[0] } else { 1.0 };
+    let alike = label_sizes(shapes);
     pen.commands.push(Command::Clip(bounds));
     for shape in shapes {
         match shape {
             Shape::Block(block) if placed.pixels(block.area).overlap(&bounds).is_some() => {
-                draw_block(pen, kind, placed.pixels(block.area), block, scale);
+                let sizes = alike
+                    .iter()
+                    .find(|(first, _)| is_alike(first, block))
+                    .map_or(&[][..], |found| &found.1);
+                draw_block(pen, kind, placed.pixels(block.area), block, sizes, scale);
             }
             Shape::Block(_) => {}
             &Shape::Outline { area, ink, heavy } => {
@@ -42,6 +47,27 @@ pub(super) fn draw(pen: &mut Pen, kind: Kind, placed: &Placed, shapes: &[Shape])
     pen.commands.push(Command::Unclip);
 }
 
+fn is_alike(a: &Block, b: &Block) -> bool {
+    a.area.size == b.area.size && a.labels.len() == b.labels.len()
+}
+
+/// Boxes that are alike are labelled alike, so each level of label needs the room of its longest.
+fn label_sizes(shapes: &[Shape]) -> Vec<(&Block, Vec<LabelSize>)> {
+    let mut groups: Vec<(&Block, Vec<LabelSize>)> = Vec::new();
+    for shape in shapes {
+        let Shape::Block(block) = shape else { continue };
+        let sizes = block.labels.iter().map(|label| LabelSize::of(label));
+        match groups.iter_mut().find(|(first, _)| is_alike(first, block)) {
+            Some((_, most)) => most.iter_mut().zip(sizes).for_each(|(most, size)| {
+                (most.characters, most.lines) =
+                    (most.characters.max(size.characters), most.lines.max(size.lines));
+            }),
+            None => groups.push((block, sizes.collect())),
+        }
+    }
+    groups
+}
+
 fn draw_outline(pen: &mut Pen, rect: Rect, ink: Ink, heavy: bool) {
     let small = rect.size[0].min(rect.size[1]) < 9.0;
     let width = if heavy {
@@ -62,7 +88,14 @@ fn draw_outline(pen: &mut Pen, rect: Rect, ink: Ink, heavy: bool) {
     pen.commands.push(Command::Stroke { rect, radius: 0.0, color: pen.palette.color(ink), width });
 }
 
-fn draw_block(pen: &mut Pen, kind: Kind, whole: Rect, block: &Block, scale: f64) {
+fn draw_block(
+    pen: &mut Pen,
+    kind: Kind,
+    whole: Rect,
+    block: &Block,
+    sizes: &[LabelSize],
+    scale: f64,
+) {
     let side = whole.size[0].min(whole.size[1]);
     let rect = if kind == Kind::Strip && side > 5.0 { whole.grown(-0.75) } else { whole };
     let radius = if kind == Kind::Grid { 0.0 } else { (side / 6.0).min(6.0 * scale) };
@@ -72,9 +105,12 @@ fn draw_block(pen: &mut Pen, kind: Kind, whole: Rect, block: &Block, scale: f64)
         pen.commands.push(Command::Stroke { rect, radius, color: pen.palette.color(ink), width });
     }
     let natural = whole.size.map(|side| side / scale);
-    let sized =
-        block.labels.iter().map(|label| (label, LabelSize::of(label).font_size(natural).min(11.5)));
-    let mut legible = sized.filter(|&(_, size)| size >= 8.0 && size * scale >= 5.0);
+    let sized = block
+        .labels
+        .iter()
+        .zip(sizes)
+        .map(|(label, size)| (label, size.font_size(natural).min(11.5)));
+    let mut legible = sized.filter(|&(_, size)| size >= 7.0 && size * scale >= 5.0);
     if let Some((label, size)) =
         legible.clone().find(|label| label.1 >= 9.5).or_else(|| legible.next())
     {
