@@ -195,7 +195,7 @@ impl<'a> Arranger<'a> {
         for (index, panel) in strips() {
             // A strip lines up with the panels above it, unless it needs more room than they take.
             let least =
-                panel.labels.first().map_or(24.0, |label| label.characters as f64 * 5.7 + 3.0);
+                panel.labels.first().map_or(24.0, |label| label.characters as f64 * 6.6 + 3.0);
             let least = if panel.wide { least.max(21.0) } else { least };
             let most = if panel.wide { 110.0 } else { least * 1.7 };
             let wanted =

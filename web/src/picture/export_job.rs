@@ -1,6 +1,7 @@
 //! Makes an export's file in the worker, since a large one takes longer than a frame.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use tilescope_core::diagnostic::{Error, Result};
 use tilescope_core::document::Document;
 use tilescope_core::program::Evaluation;
@@ -66,10 +67,10 @@ impl ExportJob {
 
 impl Job for ExportJob {
     const KIND: u8 = 2;
-    type Reply = Result<Vec<u8>>;
+    type Reply = Result<ByteBuf>;
 
     async fn run(self, reply: &dyn Fn(Self::Reply)) {
-        reply(self.file().await);
+        reply(self.file().await.map(ByteBuf::from));
     }
 }
 

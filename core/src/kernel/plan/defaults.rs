@@ -98,8 +98,10 @@ pub fn transposing_blocks(
         extents[mode] = cover(src.shape[mode], block[i]);
         counts[mode] = cover((src.shape[mode] - 1) / extents[mode] + 1, threads[i]);
     }
-    let lanes =
-        src.vector(modes[0])?.max(dst.vector(modes[1])?).min(extents[modes[0]] * extents[modes[1]]);
+    let lanes = src
+        .vector(modes[0])?
+        .min(extents[modes[0]])
+        .max(dst.vector(modes[1])?.min(extents[modes[1]]));
     blocked(src.element_type(), lanes, &modes, &counts, &extents)
 }
 

@@ -112,7 +112,7 @@ fn draw_block(
         .map(|(label, size)| (label, size.font_size(natural).min(11.5)));
     let mut legible = sized.filter(|&(_, size)| size >= 7.0 && size * scale >= 5.0);
     if let Some((label, size)) =
-        legible.clone().find(|label| label.1 >= 9.5).or_else(|| legible.next())
+        legible.clone().find(|label| label.1 >= 8.5).or_else(|| legible.next())
     {
         pen.label(rect.center(), label, pen.writing(block.paint), size * scale);
     }
