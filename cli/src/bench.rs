@@ -22,7 +22,7 @@ pub struct Bench {
     /// The statement to run [default: every kernel]
     #[arg(long)]
     name: Option<String>,
-    /// Also run the same tiling with naive, padded and swizzled shared memory
+    /// Also run the same tiling with naive, padded and swizzled shared memory, and with none
     #[arg(long, group = "study")]
     variants: bool,
     /// Run the same tiling at doubling sizes

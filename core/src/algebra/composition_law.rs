@@ -46,7 +46,7 @@ pub(super) fn settle(
     }
     let theirs = answer.to_layout(b);
     let witness = problem.witness(&theirs)?;
-    if !libraries::correct(|| witness.clone().unwrap_or_else(|| "it is not A(B)".into())) {
+    if !libraries::correct_both(|| witness.clone().unwrap_or_else(|| "it is not A(B)".into())) {
         return Ok(answer);
     }
     lawful.map_err(|why| {

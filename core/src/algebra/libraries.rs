@@ -8,8 +8,11 @@ use std::cell::{Cell, RefCell};
 /// What an operation has to say about its answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remark {
-    /// The libraries answer otherwise, and why that is wrong.
-    Corrected(String),
+    /// FlyDSL answers otherwise, and `why` that is wrong.
+    Corrected {
+        why: String,
+        cute_too: bool,
+    },
     Note(String),
 }
 
@@ -18,9 +21,15 @@ thread_local! {
     static REMARKS: RefCell<Option<Vec<Remark>>> = const { RefCell::new(None) };
 }
 
-/// Whether to take the lawful path where the libraries go wrong for `reason`.
+/// Whether to take the lawful path where FlyDSL goes wrong for `reason`.
 pub fn correct(reason: impl FnOnce() -> String) -> bool {
-    record(|| Remark::Corrected(reason()));
+    record(|| Remark::Corrected { why: reason(), cute_too: false });
+    !IMITATING.get()
+}
+
+/// As [`correct`], where CuTe is known to go wrong in the same way.
+pub fn correct_both(reason: impl FnOnce() -> String) -> bool {
+    record(|| Remark::Corrected { why: reason(), cute_too: true });
     !IMITATING.get()
 }
 

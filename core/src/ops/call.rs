@@ -165,7 +165,10 @@ impl Op {
         for remark in remarks {
             match remark {
                 Remark::Note(note) => notes.push(note),
-                Remark::Corrected(why) => fault = fault.or(Some(why)),
+                Remark::Corrected { why, cute_too } if cute_too || library == Library::Fly => {
+                    fault = fault.or(Some(why))
+                }
+                Remark::Corrected { .. } => {}
             }
         }
         let settled = !result.as_ref().is_err_and(|error| error.severity == Severity::OverBudget);

@@ -73,3 +73,13 @@ fn a_failed_definition_hides_the_one_before() {
     let shown = all("a = 1\na = (\nb = a");
     assert_eq!(shown[2], "error: `a` has no value, because the statement that defines it failed");
 }
+
+#[test]
+fn a_wrong_answer_is_blamed_only_on_a_library_that_gives_it() {
+    let notes = |source| crate::last_row(source).notes.concat();
+    assert!(notes("make_layout_like((8,2):(0,2))").contains("FlyDSL gives (8,2):(1,1)"));
+    assert!(!notes("cute.make_layout_like((8,2):(0,2))").contains("which is wrong"));
+    assert!(!notes("Swizzle<2,0,-3>{}(26);").contains("which is wrong"));
+    let shared = crate::all("cute.composition((6,2):(1,7), (3,2):(2,3))");
+    assert!(shared[0].contains("CuTe silently gives (3,2):(2,3)"), "{shared:?}");
+}

@@ -17,7 +17,11 @@ use crate::state::State;
 use crate::worker::{Event, Worker};
 
 const ACTIONS: [(&str, &str, Option<Study>); 5] = [
-    ("Variants", "Run it with naive, padded and swizzled shared memory", Some(Study::Variants)),
+    (
+        "Variants",
+        "Run it with naive, padded and swizzled shared memory, and with none",
+        Some(Study::Variants),
+    ),
     ("Sweep", "Run it at doubling sizes", Some(Study::Sweep)),
     ("Roofline", "Set it against the adapter's bandwidth and FMA peak", Some(Study::Roofline)),
     (
