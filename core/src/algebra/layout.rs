@@ -211,7 +211,7 @@ impl fmt::Display for Layout {
     }
 }
 
-/// A layout from `i64` expressions: `layout!((4, 8), 2; (1, 4), 32)`. See [`tuple!`].
+/// A layout from `i64` expressions: `layout!((4, 8), 2; (1, 4), 32)`. See [`crate::tuple!`].
 ///
 /// Panics unless shape and stride are nested alike and every extent is positive, so it is for
 /// layouts that the code knows, not for a user's numbers.
