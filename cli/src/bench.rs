@@ -60,14 +60,9 @@ impl Bench {
         let mut chosen = kernels(&evaluation, self.name.as_deref())?;
         if self.tune {
             // A second name for a kernel has no call to write the winner into.
-            chosen = (evaluation.kernels())
-                .filter(|kernel| {
-                    evaluation
-                        .maker_of(kernel.plan)
-                        .is_some_and(|maker| maker.index == kernel.index)
-                })
-                .filter(|kernel| chosen.iter().any(|named| named.plan == kernel.plan))
-                .collect();
+            chosen = chosen.iter().filter_map(|named| evaluation.maker_of(named.plan)).collect();
+            chosen.sort_by_key(|maker| maker.index);
+            chosen.dedup_by_key(|maker| maker.index);
         }
         for kernel in chosen {
             let gpu = pollster::block_on(Gpu::open()).map_err(|error| anyhow!("{error}"))?;

@@ -169,6 +169,14 @@ impl Int {
         self.as_static() == Some(value)
     }
 
+    /// The operators and operands in its formula.
+    pub(crate) fn node_count(&self) -> u32 {
+        match self {
+            Self::Static(_) => 1,
+            Self::Dynamic(dynamic) => dynamic.size,
+        }
+    }
+
     /// The expression of a dynamic int.
     pub fn expr(&self) -> Option<&Expr> {
         match self {

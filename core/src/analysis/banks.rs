@@ -131,7 +131,7 @@ pub(super) fn rule_for(traffic: &Traffic, access: &Access) -> BankRule {
     let mut rule = traffic.target.bank_rule(traffic.op(access));
     let name = access.title();
     let (own, wave) = (access.map.wave_size(traffic.target), traffic.wave_size());
-    let is_special = name.starts_with("cp.async") || name.contains("LDS") || name.contains("_tr");
+    let is_special = access.is_async() || name.contains("LDS") || name.contains("_tr");
     let assumed = match access.map.transfer {
         _ if own != wave => format!(
             "assumed for {own} lanes that belong together, which it serves {wave} at a time"

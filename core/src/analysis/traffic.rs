@@ -48,6 +48,10 @@ impl Access {
             _ => self.map.instruction.as_ref().unwrap_or(&self.name),
         }
     }
+
+    pub(super) fn is_async(&self) -> bool {
+        self.title().starts_with("cp.async")
+    }
 }
 
 /// One instruction of one wave, and for shared memory one of its phases.
@@ -148,7 +152,7 @@ impl Traffic {
         for access in self.accesses.iter().filter(|access| access.direction == wrong) {
             let name = access.title();
             ensure!(
-                !name.starts_with("cp.async"),
+                !access.is_async(),
                 "{name} is no {wrong} of {memory} memory: it loads from global memory and stores to shared"
             );
         }

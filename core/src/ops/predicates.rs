@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Call, Library, Op, Scalar, Value, extractors, traits};
+use super::extractors::shape_at;
+use super::{Call, Library, Op, Scalar, Value, traits};
 use crate::algebra::{Element, Int, IntTuple, gcd};
 use crate::diagnostic::{Result, ensure};
 
@@ -11,15 +12,15 @@ pub const OPS: &[Op] = &[
         .member("is_static")
         .help("Whether it holds no run-time int.")
         .example("is_static((4,?))", "False"),
-    Op::new("congruent", "a, b", |call| Ok(shape(call, 0)?.is_congruent(&shape(call, 1)?).into()))
-        .aliases(&["is_congruent"])
-        .help("Whether two shapes are nested alike.")
-        .example("congruent((4,(2,3)), (1,(4,8)))", "True"),
-    Op::new(
-        "compatible",
-        "a, b",
-        |call| Ok(compatible(&shape(call, 0)?, &shape(call, 1)?)?.into()),
-    )
+    Op::new("congruent", "a, b", |call| {
+        Ok(shape_at(call, 0)?.is_congruent(&shape_at(call, 1)?).into())
+    })
+    .aliases(&["is_congruent"])
+    .help("Whether two shapes are nested alike.")
+    .example("congruent((4,(2,3)), (1,(4,8)))", "True"),
+    Op::new("compatible", "a, b", |call| {
+        Ok(compatible(&shape_at(call, 0)?, &shape_at(call, 1)?)?.into())
+    })
     .help("Whether the sizes agree, and every coordinate of `a` is one of `b`.")
     .example("compatible((4,6), (4,(2,3)))", "True"),
     Op::new("elem_less", "a|lhs, b|rhs", |call| each_leaf(call, i64::lt))
@@ -36,10 +37,6 @@ pub const OPS: &[Op] = &[
         .help("The same int, known to be a multiple of `divby`.")
         .example("cute.assume(?, divby=8)", "!fly.int_tuple<?{div=8}>"),
 ];
-
-fn shape(call: &Call, index: usize) -> Result<IntTuple> {
-    extractors::shape_at(call, index)
-}
 
 fn compatible(a: &IntTuple, b: &IntTuple) -> Result<bool> {
     if a.as_leaf().is_some() {

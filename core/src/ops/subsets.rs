@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Call, Op, Value};
-use crate::algebra::{Expr, Int, Subset};
+use crate::algebra::{Int, Subset};
 use crate::diagnostic::Result;
 
 /// A formula with this many operands and operators is not written out.
-const LONGEST_FORMULA: usize = 64;
+const LONGEST_FORMULA: u32 = 64;
 
 pub const OPS: &[Op] = &[
     Op::new("space", "sizes", |call| placed(call, Subset::space(call.get(0)?)?))
@@ -63,18 +63,10 @@ fn placed(call: &mut Call, subset: Subset) -> Result<Value> {
 /// `subset` with a plain `?` for each formula too long to read. Along a chain of dynamic tiles they
 /// grow with the square of its length.
 pub fn abridged(subset: &Subset) -> Subset {
-    fn fits(int: &Int, left: &mut usize) -> bool {
-        *left = left.saturating_sub(1);
-        *left > 0
-            && match int.expr() {
-                Some(Expr::Binary(_, a, b)) => fits(a, left) && fits(b, left),
-                _ => true,
-            }
-    }
     let mut short = subset.clone();
     for dim in &mut short.dims {
         for int in [&mut dim.offset, &mut dim.size, &mut dim.stride] {
-            if !fits(int, &mut { LONGEST_FORMULA }) {
+            if int.node_count() >= LONGEST_FORMULA {
                 *int = Int::symbol("?", 1, false);
             }
         }

@@ -43,7 +43,6 @@ impl Entry {
             unsaved: StoredValue::default(),
             loaded: StoredValue::default(),
             key: StoredValue::default(),
-
             pause: Timer::new(),
         }
     }
@@ -175,7 +174,6 @@ impl State {
 
     fn enter(self, document: Document, draw: Option<String>, draft: &str) {
         self.entry.pause.clear();
-
         self.entry.draft.set_value(draft.into());
         self.entry.key.set_value(new_id());
         self.entry.unsaved.set_value(false);

@@ -150,7 +150,7 @@ impl Kernel {
 
     /// The global buffers, in the order of their bindings.
     pub fn bindings(&self) -> impl Iterator<Item = &Buffer> {
-        self.buffers.iter().filter(|buffer| matches!(buffer.memory, Memory::Input | Memory::Output))
+        self.buffers.iter().filter(|buffer| buffer.memory.is_global())
     }
 
     pub fn shared_bytes(&self) -> u64 {

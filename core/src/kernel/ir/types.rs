@@ -119,6 +119,12 @@ pub enum Memory {
     Matrix(Operand),
 }
 
+impl Memory {
+    pub const fn is_global(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+}
+
 /// A buffer's place in [`Kernel::buffers`](super::Kernel::buffers).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BufferId(pub usize);

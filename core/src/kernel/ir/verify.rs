@@ -48,10 +48,7 @@ impl<'k> Verifier<'k> {
             }
             Stmt::Alloc(id) => {
                 let Buffer { name, memory, .. } = self.declared(*id)?;
-                ensure!(
-                    !matches!(memory, Memory::Input | Memory::Output),
-                    "{name} is global, so it is not allocated"
-                );
+                ensure!(!memory.is_global(), "{name} is global, so it is not allocated");
                 ensure!(!self.allocated.contains(id), "{name} is allocated twice");
                 self.allocated.push(*id);
             }
@@ -154,9 +151,8 @@ impl<'k> Verifier<'k> {
 
     fn in_scope(&self, id: BufferId) -> Result<&'k Buffer> {
         let buffer = self.declared(id)?;
-        let global = matches!(buffer.memory, Memory::Input | Memory::Output);
         ensure!(
-            global || self.allocated.contains(&id),
+            buffer.memory.is_global() || self.allocated.contains(&id),
             "{} is used outside its allocation",
             buffer.name
         );

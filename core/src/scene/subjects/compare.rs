@@ -95,10 +95,14 @@ pub(super) fn compare(
         let shown = sheet.choice("operand", "Show", &labels, doubtful.unwrap_or(0));
         (comparison, (sheet.sentence, sheet.tone)) =
             (all.swap_remove(shown), verdicts.swap_remove(shown));
-        if labels.len() > 1 {
-            let scope =
-                if doubtful.is_some() { labels[shown].into() } else { joined(&labels, " and ") };
-            sheet.sentence.insert_str(0, &format!("In {}, ", scope.replacen("A and B", "A, B", 1)));
+        if let [others @ .., last] = labels.as_slice()
+            && !others.is_empty()
+        {
+            let scope = match doubtful {
+                Some(_) => labels[shown].into(),
+                None => format!("{} and {last}", joined(others, ", ")),
+            };
+            sheet.sentence.insert_str(0, &format!("In {scope}, "));
         }
     }
     let apart = usize::from(comparison.fold(0).sizes() != comparison.fold(1).sizes());
